@@ -1,0 +1,1 @@
+"""Arithmetic circuits over numbered variables: planning, lowering and evaluation."""

@@ -1,0 +1,1 @@
+"""Readers and writers, one module or package for each format."""

@@ -1,0 +1,33 @@
+"""Validated data: the model, its nodes and their distributions."""
+
+from anticip.model.distributions import (
+    Deterministic,
+    Distribution,
+    Gate,
+    NoisyMax,
+    NoisyOr,
+    Table,
+)
+from anticip.model.keywords import Keywords
+from anticip.model.model import FILE_TOLERANCE, Model, Snapshot
+from anticip.model.node import ROLES, Costs, Node, Role
+from anticip.model.report import Remark, Report
+
+__all__ = [
+    "FILE_TOLERANCE",
+    "ROLES",
+    "Costs",
+    "Deterministic",
+    "Distribution",
+    "Gate",
+    "Keywords",
+    "Model",
+    "Node",
+    "NoisyMax",
+    "NoisyOr",
+    "Remark",
+    "Report",
+    "Role",
+    "Snapshot",
+    "Table",
+]

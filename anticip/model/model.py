@@ -1,0 +1,283 @@
+"""The model: a mutable, observable collection of frozen nodes."""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from types import MappingProxyType
+from typing import Any, NoReturn, Self, Unpack
+
+from anticip.errors import ModelError, UnknownName, listing, suggestion
+from anticip.model import edits
+from anticip.model.distributions import Floats, check_table_size
+from anticip.model.keywords import Keywords, Options, keywords_of, text
+from anticip.model.node import Node
+from anticip.model.report import Report
+
+FILE_TOLERANCE = 0.01  # files round their numbers, so rows this near to 1 are normalised
+
+
+class Nodes(dict[str, Node]):
+    """Nodes by name. A wrong name gets an error that suggests the right one."""
+
+    def __missing__(self, name: object) -> NoReturn:
+        known = f" The nodes are {listing(self)}." if self else " The model is empty."
+        raise UnknownName(f"There is no node {name!r}.{suggestion(name, self) or known}")
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """All that a model holds at one moment. It shares its nodes with the model."""
+
+    name: str
+    time_unit: str
+    notes: str
+    nodes: tuple[Node, ...]
+    report: Report | None = None
+
+
+class Model:
+    """A Bayesian network of a system.
+
+    An edit either leaves a valid model, or raises an `AnticipError` and changes nothing.
+    """
+
+    def __init__(self, name: str = "model", *, time_unit: str = "hour", notes: str = "") -> None:
+        self._about = Snapshot("", "", "", ())
+        self._nodes = Nodes()
+        self._observers: list[Callable[[], None]] = []
+        self._depth = 0
+        self.lock = threading.RLock()
+        """Held during an edit. Hold it to read several things that must agree."""
+        self.revision = 0
+        """Grows with every change."""
+        self.derived: dict[str, Any] = {}
+        """Where questions keep what they work out from the model, such as its circuit."""
+        self.describe(name=name, time_unit=time_unit, notes=notes)
+
+    @classmethod
+    def build(
+        cls, nodes: Mapping[str, Keywords], *, tolerance: float = edits.TOLERANCE, **about: Any
+    ) -> Self:
+        """Make a model from the keywords of each node; children may come before their parents.
+
+        Rows within `tolerance` of summing to 1 are normalised. `about` is passed to `describe`.
+        """
+        model = cls()
+        model.describe(**about)
+        outlines = Nodes({name: edits.outline(name, keywords) for name, keywords in nodes.items()})
+        edits.check_acyclic({name: node.parents for name, node in outlines.items()})
+        for name, node in outlines.items():
+            model._nodes[node.name] = edits.completed(node, outlines, nodes[name], tolerance)
+        return model
+
+    @classmethod
+    def from_snapshot(cls, snapshot: Snapshot) -> Self:
+        model = cls()
+        model.restore(snapshot)
+        return model
+
+    @property
+    def name(self) -> str:
+        return self._about.name
+
+    @property
+    def time_unit(self) -> str:
+        return self._about.time_unit
+
+    @property
+    def notes(self) -> str:
+        return self._about.notes
+
+    @property
+    def report(self) -> Report | None:
+        """What the importer assumed and left out, if the model was imported."""
+        return self._about.report
+
+    @property
+    def nodes(self) -> Mapping[str, Node]:
+        """The nodes by name, in the order added or read."""
+        return MappingProxyType(self._nodes)
+
+    @property
+    def arcs(self) -> list[tuple[str, str]]:
+        """Every (parent, child) pair."""
+        return [(parent, node.name) for node in self._nodes.values() for parent in node.parents]
+
+    def children(self, name: str) -> tuple[str, ...]:
+        name = self._nodes[name].name
+        return tuple(node.name for node in self._nodes.values() if name in node.parents)
+
+    def table(self, name: str) -> Floats:
+        """P(node | parents) in full, whatever the node's kind. Axes: the parents, then the node."""
+        node = self._nodes[name]
+        axes = [self._nodes[parent].axis for parent in node.parents]
+        check_table_size([axis.size for axis in (*axes, node.axis)], name)
+        return node.distribution.expand(axes, node.axis)
+
+    def keywords(self, name: str) -> Keywords:
+        """The keywords with which `add` would make this node."""
+        node = self._nodes[name]
+        return keywords_of(node, [self._nodes[parent] for parent in node.parents])
+
+    def add(
+        self, name: str, states: Sequence[str] = ("ok", "failed"), **options: Unpack[Options]
+    ) -> Node:
+        """Add a node. Its parents must be there already.
+
+        Give its probabilities in one of these ways, or get a uniform placeholder table:
+
+        - `table=`, with `parents=`. Axes: the parents in order, then the node.
+        - `noisy_or={parent: strength}` or `{parent: {state: strength}}`, with `leak=`, and
+          `miss=`, the probability that the node stays healthy although a parent set it off.
+        - `noisy_max={parent: {state: distribution}}`, with the distribution `leak=`, and
+          `order=`, the states from mildest to most severe.
+        - `gate=` "and", "or", "not", "xor", "nand", "nor", or "k_of_n" with `k=`.
+        - `deterministic=`, a nested list of states, or a function of the parents' states.
+
+        Gates and noisy-OR take a node to be true when it is not in its `healthy=` state: by
+        default one with a usual name such as "ok", "pass" or "no", else the first.
+
+        These describe the node: `role` ("cause", "fault", "test", "effect" or "other"), `label`
+        (shown instead of the name), `notes`, `position` (x, y), `group` (subsystem, item, ...),
+        `costs`, `severity`, `ratings` (other figures by name), `source` (where it came from) and
+        `placeholder` (its numbers are only stand-ins).
+        """
+        keywords = {"states": states, **options}
+        with self._editing():
+            node = edits.outline(name, keywords)
+            self._check_free(name)
+            if name in node.parents:
+                edits.check_acyclic({name: node.parents})
+            node = self._nodes[node.name] = edits.completed(node, self._nodes, keywords)
+        return node
+
+    def update(self, name: str, **keywords: Unpack[Keywords]) -> Node:
+        """Change a node, with the keywords of `add`. The numbers that still apply are kept."""
+        with self._editing():
+            self._nodes.update({n.name: n for n in edits.updated(self._nodes, name, keywords)})
+            return self._nodes[name]
+
+    def connect(self, parent: str, child: str) -> None:
+        """Add an arc."""
+        with self.lock:
+            if self._nodes[parent].name in self._nodes[child].parents:
+                raise ModelError(f"There is already an arc from {parent} to {child}.", child)
+            self.update(child, parents=(*self._nodes[child].parents, parent))
+
+    def disconnect(self, parent: str, child: str) -> None:
+        """Remove an arc. The child keeps its numbers for the parent's healthy state."""
+        with self.lock:
+            if self._nodes[parent].name not in self._nodes[child].parents:
+                raise ModelError(f"There is no arc from {parent} to {child}.", child)
+            self.update(child, parents=[p for p in self._nodes[child].parents if p != parent])
+
+    def remove(self, *names: str) -> None:
+        """Remove nodes and their arcs."""
+        with self.transaction():
+            gone = {self._nodes[name].name for name in names}
+            for node in list(self._nodes.values()):
+                if node.name not in gone and not gone.isdisjoint(node.parents):
+                    self.update(node.name, parents=[p for p in node.parents if p not in gone])
+            with self._editing():
+                for name in gone:
+                    del self._nodes[name]
+
+    def rename(self, old: str, new: str) -> None:
+        """Rename a node. It keeps its place in the order."""
+        with self._editing():
+            if self._nodes[old].name != text(new, "A node's name", blank=False):
+                self._check_free(new)
+
+            def renamed(node: Node) -> Node:
+                if old in node.parents:
+                    return replace(
+                        node, parents=tuple(new if p == old else p for p in node.parents)
+                    )
+                return replace(node, name=new) if node.name == old else node
+
+            self._replace_nodes([renamed(node) for node in self._nodes.values()])
+
+    def describe(
+        self,
+        *,
+        name: str | None = None,
+        time_unit: str | None = None,
+        notes: str | None = None,
+        report: Report | None = None,
+    ) -> None:
+        """Change what is said of the model as a whole."""
+        given = {"name": name, "time_unit": time_unit, "notes": notes}
+        checked = {k: text(v, f"The model's {k}") for k, v in given.items() if v is not None}
+        with self._editing():
+            self._about = replace(self._about, report=report or self.report, **checked)  # type: ignore[arg-type]
+
+    def snapshot(self) -> Snapshot:
+        with self.lock:
+            return replace(self._about, nodes=tuple(self._nodes.values()))
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Go back to a snapshot."""
+        with self._editing():
+            self._about = replace(snapshot, nodes=())
+            self._replace_nodes(snapshot.nodes)
+
+    def copy(self) -> Self:
+        """An independent model, without the observers."""
+        return self.from_snapshot(self.snapshot())
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Make several edits as one: observers hear once, and an error undoes them all."""
+        with self._batch():
+            before, revision = self.snapshot(), self.revision
+            try:
+                yield
+            except BaseException:
+                if self.revision != revision:
+                    self.restore(before)
+                raise
+
+    def observe(self, callback: Callable[[], None]) -> Callable[[], None]:
+        """Call back after each edit, with the lock held. Returns a function that stops this."""
+        self._observers.append(callback)
+        return lambda: self._observers.remove(callback)
+
+    @contextmanager
+    def _batch(self) -> Iterator[None]:
+        with self.lock:
+            revision = self.revision
+            self._depth += 1
+            try:
+                yield
+            finally:
+                self._depth -= 1
+            if not self._depth and self.revision != revision:
+                for callback in list(self._observers):
+                    callback()
+
+    @contextmanager
+    def _editing(self) -> Iterator[None]:
+        with self._batch():
+            yield
+            self.revision += 1
+
+    def _replace_nodes(self, nodes: Sequence[Node]) -> None:
+        self._nodes.clear()
+        self._nodes.update({node.name: node for node in nodes})
+
+    def _check_free(self, name: str) -> None:
+        if name in self._nodes:
+            raise ModelError(
+                f"There is already a node {name!r}. Choose another name, or change it with update.",
+                name,
+            )
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Model) and self.snapshot() == other.snapshot()
+
+    def __reduce__(self) -> tuple[Callable[[Snapshot], Self], tuple[Snapshot]]:
+        return self.from_snapshot, (self.snapshot(),)
+
+    def __repr__(self) -> str:
+        return f"<Model {self.name!r}: {len(self._nodes):,} nodes, {len(self.arcs):,} arcs>"

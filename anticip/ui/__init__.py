@@ -1,0 +1,1 @@
+"""The Workbench, its panels and the notebook displays."""
