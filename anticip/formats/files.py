@@ -1,0 +1,104 @@
+"""`read` and `write`, which choose a format by the file's suffix."""
+
+import errno
+import os
+import secrets
+import shutil
+import warnings
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TypeVar
+
+from anticip.errors import AnticipWarning, FileError, ModelError, listing
+from anticip.formats import bif, native
+from anticip.formats.reading import FilePath, Source, opened
+from anticip.model import Model
+
+_Handler = TypeVar("_Handler")
+
+READERS: Mapping[str, Callable[[Source], Model]] = {
+    ".json": native.read,
+    ".bif": bif.read,
+}
+WRITERS: Mapping[str, Callable[[Model], tuple[str, list[str]]]] = {
+    ".json": native.write,
+    ".bif": bif.write,
+}
+_SHEETS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
+
+
+def _by_suffix(handlers: Mapping[str, _Handler], path: FilePath, verb: str) -> _Handler:
+    if not isinstance(path, str | os.PathLike):
+        usage = "read(path)" if verb == "read" else "write(model, path)"
+        raise FileError(f"Expected a file's path, not a {type(path).__name__}. Call {usage}.")
+    suffix = Path(path).suffix.lower()
+    if suffix not in handlers:
+        known = listing((".anticip.json" if s == ".json" else s for s in handlers), most=20)
+        sheet = " For a sheet, use read_fmea or read_dmatrix."
+        raise FileError(
+            f"Cannot {verb} {Path(path).name}: the suffix must be one of {known}."
+            + sheet * (verb == "read" and suffix in _SHEETS)
+        )
+    return handlers[suffix]
+
+
+def read(path: FilePath, *, encoding: str | None = None) -> Model:
+    """Read a model, in the format that the suffix names. Node names are the file's ids.
+
+    The suffixes are .anticip.json, .bif, .xdsl (GeNIe), .net (Hugin, SamIam), .dne (Netica),
+    .xmlbif, .uai, and .xml (XMLBIF or an Open-PSA fault tree). Text is taken as UTF-8, or as an
+    XML file declares, unless `encoding` is given. `model.report` lists anything assumed.
+    """
+    reader = _by_suffix(READERS, path, "read")
+    with opened(path, encoding) as source:
+        return reader(source)
+
+
+def write(model: Model, path: FilePath) -> None:
+    """Write a model at full precision, in the format that the suffix names.
+
+    Only .anticip.json holds everything. For .xdsl, .net, .xmlbif (or .xml) and .bif, an
+    `AnticipWarning` says what was left out or respelt. A failed write leaves the old file whole.
+    """
+    writer = _by_suffix(WRITERS, path, "write")
+    name = Path(path).name
+    try:
+        with model.lock:
+            text, losses = writer(model)
+    except ModelError as error:
+        raise FileError(
+            f"Cannot write {name}, whose format needs full tables; .anticip.json does not. {error}"
+        ) from None
+    if losses:
+        warnings.warn(
+            f"The format of {name} cannot hold all of the model: {'; '.join(losses)}. "
+            "Write .anticip.json to keep everything.",
+            AnticipWarning,
+            stacklevel=2,
+        )
+    replace_file(path, text.encode())
+
+
+def replace_file(path: FilePath, data: bytes) -> None:
+    """Write a file all at once or not at all, through any symlink, keeping its permissions."""
+    target = Path(os.path.realpath(Path(path).expanduser()))
+    temporary = target.parent / f".anticip-{secrets.token_hex(8)}.tmp"
+    try:
+        # Renaming would get round a read-only file's protection.
+        if target.exists() and not os.access(target, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+        file = temporary.open("xb")
+        try:
+            with file:
+                if target.exists():
+                    shutil.copymode(target, temporary)
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            temporary.replace(target)
+        finally:
+            temporary.unlink(missing_ok=True)
+    except OSError as error:
+        raise FileError(
+            f"Cannot write {path}: {error.strerror}. Check the folder and its permissions."
+        ) from error

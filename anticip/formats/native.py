@@ -1,0 +1,220 @@
+"""`.anticip.json`: all that a model holds, bit for bit, laid out for diffs.
+
+A field is never dropped in silence: one that this version doesn't know stops the reading.
+"""
+
+import re
+from dataclasses import asdict
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec import UNSET, UnsetType
+
+from anticip.errors import ModelError
+from anticip.formats.reading import Source, Unreadable
+from anticip.model import Costs, Keywords, Model, Node, Remark, Report
+from anticip.model.report import RemarkKind
+
+FORMAT = "anticip"
+VERSION = 1
+
+
+class _Strict(msgspec.Struct, forbid_unknown_fields=True):
+    pass
+
+
+class _Costs(_Strict):
+    sense: float | None = None
+    fix: float | None = None
+    replace: float | None = None
+
+
+class _Node(_Strict):
+    """The keywords of `Model.add`, with tables and outcomes flattened to rows."""
+
+    name: str
+    states: list[str]
+    healthy: str | UnsetType = UNSET
+    parents: list[str] | UnsetType = UNSET
+    table: list[list[float]] | UnsetType = UNSET
+    deterministic: list[str] | UnsetType = UNSET
+    gate: str | UnsetType = UNSET
+    k: int | UnsetType = UNSET
+    noisy_or: dict[str, float | dict[str, float]] | UnsetType = UNSET
+    noisy_max: dict[str, dict[str, list[float]]] | UnsetType = UNSET
+    leak: float | list[float] | UnsetType = UNSET
+    miss: float | UnsetType = UNSET
+    order: list[str] | UnsetType = UNSET
+    role: str | UnsetType = UNSET
+    label: str | UnsetType = UNSET
+    notes: str | UnsetType = UNSET
+    position: tuple[float, float] | UnsetType = UNSET
+    group: list[str] | UnsetType = UNSET
+    costs: _Costs | UnsetType = UNSET
+    severity: float | UnsetType = UNSET
+    ratings: dict[str, float] | UnsetType = UNSET
+    source: str | UnsetType = UNSET
+    placeholder: bool | UnsetType = UNSET
+
+
+class _Remark(_Strict):
+    kind: RemarkKind
+    text: str
+    place: str = ""
+    nodes: tuple[str, ...] = ()
+
+
+class _Report(_Strict):
+    source: str
+    remarks: list[_Remark]
+
+
+class _Header(msgspec.Struct):
+    format: object = None
+    version: object = None
+
+
+class _File(_Strict):
+    format: str
+    version: int
+    nodes: list[msgspec.Raw]  # decoded one by one, so that an error can be given its line
+    name: str = "model"
+    time_unit: str = "hour"
+    notes: str = ""
+    report: _Report | None = None
+
+
+def _line(data: bytes, offset: int) -> int:
+    return data.count(b"\n", 0, max(offset, 0)) + 1
+
+
+def _invalid(error: msgspec.DecodeError, data: bytes, start: int = 0) -> Unreadable:
+    message = str(error)
+    if field := re.search(r"unknown field `(.*?)`", message):
+        start = data.find(f'"{field[1]}"'.encode(), start)
+        return Unreadable(
+            f"the field {field[1]!r} is not known. Correct it, or upgrade anticip if a newer "
+            "version wrote this file.",
+            _line(data, start),
+        )
+    if byte := re.search(r"\(byte (\d+)\)", message):
+        start = int(byte[1])
+    elif "truncated" in message:
+        start = len(data)
+    merging = re.search(rb"^<{7} ", data, re.MULTILINE)
+    remedy = "Resolve the merge conflict" if merging else "Correct it, or restore an earlier copy"
+    return Unreadable(f"{message}. {remedy}.", _line(data, start))
+
+
+def _file(data: bytes) -> _File:
+    try:
+        header = msgspec.json.decode(data, type=_Header)
+        if header.format != FORMAT or type(header.version) is not int or header.version < 1:
+            raise Unreadable(
+                f'this is not an anticip model, which has "format": "{FORMAT}" and a "version".', 1
+            )
+        if header.version > VERSION:
+            raise Unreadable(
+                f"it has format version {header.version}, and this anticip reads up to "
+                f"{VERSION}. Upgrade anticip."
+            )
+        return msgspec.json.decode(data, type=_File)
+    except msgspec.DecodeError as error:
+        raise _invalid(error, data) from None
+    except RecursionError:
+        raise Unreadable("its brackets nest too deeply for an anticip model.", 1) from None
+
+
+def _keywords(node: _Node) -> Any:
+    found = {k: v for k, v in msgspec.structs.asdict(node).items() if v is not UNSET}
+    if node.costs is not UNSET:
+        found["costs"] = Costs(**msgspec.structs.asdict(node.costs))
+    del found["name"]
+    return found
+
+
+def read(source: Source) -> Model:
+    data = source.text().encode()
+    file = _file(data)
+    nodes: dict[str, Keywords] = {}
+    starts, start, end = dict[str | None, int](), 0, 0
+    report = file.report and Report(
+        file.report.source,
+        tuple(Remark(**msgspec.structs.asdict(remark)) for remark in file.report.remarks),
+    )
+    try:
+        for raw in file.nodes:
+            start = data.find(bytes(raw), end)
+            end = start + len(raw)
+            node = msgspec.json.decode(raw, type=_Node)
+            if node.name in nodes:
+                raise ModelError(f"There are two nodes named {node.name!r}. Rename one.")
+            nodes[node.name], starts[node.name] = _keywords(node), start
+        return Model.build(
+            nodes, name=file.name, time_unit=file.time_unit, notes=file.notes, report=report
+        )
+    except msgspec.DecodeError as error:
+        raise _invalid(error, data, start) from None
+    except ModelError as error:
+        raise Unreadable(str(error), _line(data, starts.get(error.node, start))) from None
+
+
+def _inline(value: object) -> str:
+    return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
+
+
+def _block(brackets: str, items: list[str], depth: int) -> str:
+    if not items:
+        return brackets
+    inner = "\n" + "  " * (depth + 1)
+    return f"{brackets[0]}{inner}{(',' + inner).join(items)}\n{'  ' * depth}{brackets[1]}"
+
+
+def _object(fields: dict[str, str], depth: int) -> str:
+    return _block("{}", [f"{_inline(key)}: {value}" for key, value in fields.items()], depth)
+
+
+def _field(key: str, value: Any) -> str:
+    match key:
+        case "table":
+            table = np.array(value)
+            rows = table.reshape(-1, table.shape[-1]).tolist()
+            return _block("[]", list(map(_inline, rows)), 3) if len(rows) > 1 else _inline(rows)
+        case "deterministic":
+            return _block("[]", list(map(_inline, np.array(value, object).flat)), 3)
+        case "noisy_or":
+            return _object({parent: _inline(link) for parent, link in value.items()}, 3)
+        case "noisy_max":
+            links = {p: {s: _inline(row) for s, row in link.items()} for p, link in value.items()}
+            return _object({parent: _object(link, 4) for parent, link in links.items()}, 3)
+        case "costs":
+            return _inline({k: cost for k, cost in asdict(value).items() if cost is not None})
+    return _inline(value)
+
+
+def _nodes(model: Model) -> list[str]:
+    """Each node's text. The canvas saves at every edit, so that of unchanged nodes is kept."""
+    kept: dict[str, tuple[list[Node], str]] = model.derived.get(__name__, {})
+    texts, nodes = {}, model.nodes
+    for name, node in nodes.items():
+        family = [node, *(nodes[parent] for parent in node.parents)]
+        was, text = kept.get(name, ([], ""))
+        if list(map(id, was)) != list(map(id, family)):
+            fields = {"name": name, **model.keywords(name)}
+            text = _object({key: _field(key, value) for key, value in fields.items()}, 2)
+        texts[name] = family, text
+    model.derived[__name__] = texts
+    return [text for _, text in texts.values()]
+
+
+def write(model: Model) -> tuple[str, list[str]]:
+    about = {"format": FORMAT, "version": VERSION, "name": model.name, "time_unit": model.time_unit}
+    fields = {key: _inline(value) for key, value in about.items()}
+    if model.notes:
+        fields["notes"] = _inline(model.notes)
+    fields["nodes"] = _block("[]", _nodes(model), 1)
+    if report := model.report:
+        remarks = _block("[]", list(map(_inline, report.remarks)), 2)
+        fields["report"] = _object({"source": _inline(report.source), "remarks": remarks}, 1)
+    return _object(fields, 0) + "\n", []

@@ -1,0 +1,189 @@
+"""What every reader of model files shares: limits, errors with a line, and the draft model."""
+
+import math
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+
+from anticip.errors import FileError, ModelError, listing, suggestion
+from anticip.model import FILE_TOLERANCE, Keywords, Model, Remark, Report
+from anticip.model.distributions import Floats, check_table_size
+
+FilePath = str | os.PathLike[str]
+
+MAX_BYTES = 2**28
+MAX_NESTING = 100
+MAX_NUMBERS = 2**26  # in all the tables of a file, since a short line can stand for a large table
+
+_NUMBER = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
+
+
+class Unreadable(FileError):
+    """A fault in a file's content. `opened` puts the file's name in front."""
+
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file's name and content."""
+
+    name: str
+    data: bytes
+    encoding: str | None = None
+
+    def text(self) -> str:
+        try:
+            text = self.data.decode(self.encoding or "utf-8-sig")
+        except UnicodeError as error:
+            raise Unreadable(
+                f"this is not {self.encoding or 'UTF-8'} text. "
+                "Save it as UTF-8, or pass its encoding, such as encoding='cp1252'.",
+                self.data.count(b"\n", 0, getattr(error, "start", 0)) + 1,
+            ) from None
+        except LookupError:
+            raise Unreadable(f"there is no encoding {self.encoding!r}. Try 'cp1252'.") from None
+        return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+@contextmanager
+def opened(path: FilePath, encoding: str | None = None) -> Iterator[Source]:
+    """Read a file, and name it in the errors that its content causes."""
+    file = Path(path).expanduser()
+    try:
+        if file.stat().st_size > MAX_BYTES:
+            raise Unreadable(f"it is larger than the limit of {MAX_BYTES >> 20} MiB. Split it.")
+        data = file.read_bytes()
+        if not data.strip():
+            raise Unreadable("the file is empty. Save or download it again.", 1)
+        yield Source(file.name, data, encoding)
+    except OSError as error:
+        raise FileError(f"Cannot read {file}: {error.strerror}. Check the path.") from error
+    except Unreadable as error:
+        place = f", line {error.line}" if error.line else ""
+        raise FileError(f"{file.name}{place}: {error}") from None
+
+
+def shown(text: str) -> str:
+    """Quote the start of some text for an error."""
+    return repr(text if len(text) <= 40 else text[:40] + "…")
+
+
+def numbers(words: Sequence[str], line: int | None) -> Floats:
+    """Decimal numbers, without the other spellings that `float` allows, such as `nan`."""
+    if not all(map(_NUMBER.fullmatch, set(words))):
+        odd = next(word for word in words if not _NUMBER.fullmatch(word))
+        raise Unreadable(f"{shown(odd)} is not a number. Write it like 0.25 or 1e-6.", line)
+    return np.array(words, dtype=np.float64)
+
+
+def number(word: str, line: int | None) -> float:
+    return float(numbers([word.strip()], line)[0])
+
+
+def unmodelled(kinds: dict[str, list[str]], line: int | None) -> Unreadable:
+    """The error for kinds of node, such as "decision", that anticip has no meaning for."""
+    found = " and ".join(kinds) + " nodes"
+    names = listing(name for names in kinds.values() for name in names)
+    return Unreadable(
+        f"it holds {found} ({names}), which anticip does not model. "
+        "Remove them, or make them discrete chance nodes, in the tool that wrote the file.",
+        line,
+    )
+
+
+@dataclass
+class Draft:
+    """The nodes of a file as they are read, each with its line for the errors."""
+
+    source: str
+    about: dict[str, Any] = field(default_factory=dict)
+    nodes: dict[str, dict[str, Any]] = field(default_factory=dict)
+    lines: dict[str, int | None] = field(default_factory=dict)
+    remarks: list[Remark] = field(default_factory=list)
+    _defined: set[str] = field(default_factory=set)
+    _numbers: int = 0
+
+    def declare(self, name: str, line: int | None, **keywords: Any) -> dict[str, Any]:
+        """Add a node, and return its keywords for more to be added."""
+        if name in self.nodes:
+            raise Unreadable(f"{shown(name)} is declared twice. Rename or remove one.", line)
+        if not name.strip():
+            raise Unreadable("a node has no name. Give it one.", line)
+        if not len(keywords["states"]):
+            raise Unreadable(f"{name} has no states. List them.", line)
+        self.nodes[name], self.lines[name] = keywords, line
+        return keywords
+
+    def states(self, name: str, line: int | None) -> list[str]:
+        if name not in self.nodes:
+            hint = suggestion(name, self.nodes) or " Declare it."
+            raise Unreadable(f"there is no node {shown(name)}.{hint}", line)
+        return cast(list[str], self.nodes[name]["states"])
+
+    def family(self, name: str, parents: Sequence[str], line: int | None) -> tuple[int, ...]:
+        """Give a node its parents, and return the shape that its table must have."""
+        shape = tuple(len(self.states(each, line)) for each in (*parents, name))
+        if name in self._defined:
+            raise Unreadable(f"{name} has a second table. Remove one.", line)
+        try:
+            check_table_size(shape, name)
+        except ModelError as error:
+            raise Unreadable(str(error), line) from None
+        self._numbers += math.prod(shape)
+        if self._numbers > MAX_NUMBERS:
+            raise Unreadable(
+                f"the tables are past the limit of {MAX_NUMBERS:,} numbers in all. "
+                "Split the model.",
+                line,
+            )
+        self._defined.add(name)
+        self.nodes[name]["parents"], self.lines[name] = parents, line
+        return shape
+
+    def table(self, name: str, parents: Sequence[str], values: Floats, line: int | None) -> None:
+        """Give a node its table, as a run of numbers in which its own state varies fastest."""
+        shape = self.family(name, parents, line)
+        self.nodes[name]["table"] = shaped(values, shape, name, line)
+
+    def remark_placeholder(self, name: str) -> None:
+        text = f"{name} has no numbers in the file, so its table is a uniform placeholder."
+        self.remarks.append(Remark("assumed", text, f"line {self.lines[name]}", (name,)))
+
+    def require_tables(self) -> None:
+        """A missing table is how a file that was cut short shows."""
+        for name in self.nodes:
+            if name not in self._defined:
+                raise Unreadable(
+                    f"{name} has no table. Add one, or check that the file is whole.",
+                    self.lines[name],
+                )
+
+    def build(self) -> Model:
+        about = {"name": Path(self.source).stem} | {k: v for k, v in self.about.items() if v}
+        if self.remarks:
+            about["report"] = Report(self.source, tuple(self.remarks))
+        try:
+            return Model.build(
+                cast(dict[str, Keywords], self.nodes), tolerance=FILE_TOLERANCE, **about
+            )
+        except ModelError as error:
+            raise Unreadable(str(error), self.lines.get(error.node or "")) from None
+
+
+def shaped(values: Floats, shape: Sequence[int], name: str, line: int | None) -> Floats:
+    if values.size != math.prod(shape):
+        raise Unreadable(
+            f"{name} needs {math.prod(shape):,} numbers here and has {values.size:,}. "
+            "Check them against its states and its parents.",
+            line,
+        )
+    return values.reshape(shape)

@@ -1,0 +1,107 @@
+"""What every writer of other tools' formats shares: respelling names, and listing what is lost."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
+
+from anticip.errors import listing
+from anticip.model import Costs, Model, Node, Table
+from anticip.model.distributions import Floats
+from anticip.model.node import usual_healthy
+
+Spelling = Callable[[str], str]
+
+_EXTRAS: dict[str, Callable[[Node], object]] = {
+    "labels": lambda node: node.label,
+    "notes": lambda node: node.notes,
+    "positions": lambda node: node.position,
+    "roles": lambda node: node.role != "other",
+    "healthy states": lambda node: node.healthy != usual_healthy(node.states),
+    "groups": lambda node: node.group,
+    "costs": lambda node: node.costs != Costs(),
+    "severities": lambda node: node.severity is not None,
+    "ratings": lambda node: node.ratings,
+    "sources": lambda node: node.source,
+    "placeholder marks": lambda node: node.placeholder,
+}
+
+
+def identifier(name: str) -> str:
+    """The nearest name made of an ASCII letter and then letters, digits and underscores."""
+    letters = (c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    plain = re.sub(r"\W+", "_", "".join(letters), flags=re.ASCII)
+    return plain if plain[:1].isalpha() else "x" + plain
+
+
+def distinct(names: Iterable[str], spell: Spelling) -> dict[str, str]:
+    """Respell names so that they stay distinct. Those that are fine never change."""
+    spelt = {name: spell(name) for name in names}
+    taken = {name for name, new in spelt.items() if name == new}
+    counts: dict[str, int] = {}
+    for name, stem in spelt.items():
+        while name != stem and spelt[name] in taken:
+            counts[stem] = counts.get(stem, 1) + 1
+            spelt[name] = f"{stem}_{counts[stem]}"
+        taken.add(spelt[name])
+    return spelt
+
+
+def rows(values: Floats, separator: str = " ") -> list[str]:
+    """Each row of a table, in digits that read back to the same bits."""
+    flat = values.reshape(-1, values.shape[-1]).tolist()
+    return [separator.join(map(repr, row)) for row in flat]
+
+
+class Export:
+    """A copy of a model with names that a format can spell, and what the format loses.
+
+    `holds` lists the keys of `_EXTRAS` that the format keeps, and "model notes" if it keeps those.
+    """
+
+    def __init__(
+        self, model: Model, holds: Collection[str], node_name: Spelling, state_name: Spelling
+    ) -> None:
+        self.losses: list[str] = []
+        snapshot = model.snapshot()
+        for what, has in _EXTRAS.items():
+            if what not in holds:
+                self.lose(f"the {what} of {{}} are left out", filter(has, snapshot.nodes))
+        if snapshot.notes and "model notes" not in holds:
+            self.losses.append("the model's notes are left out")
+        if snapshot.time_unit != Model().time_unit:
+            self.losses.append(f"the time unit {snapshot.time_unit!r} is left out")
+        names = distinct((node.name for node in snapshot.nodes), node_name)
+        changes = {old: new for old, new in names.items() if old != new}
+        nodes = []
+        for node in snapshot.nodes:
+            states = distinct(node.states, state_name)
+            changes |= {old: new for old, new in states.items() if old != new}
+            nodes.append(
+                replace(
+                    node,
+                    name=names[node.name],
+                    label=node.label or (node.name if names[node.name] != node.name else ""),
+                    states=tuple(states.values()),
+                    healthy=states[node.healthy],
+                    parents=tuple(names[parent] for parent in node.parents),
+                )
+            )
+        if changes:
+            self.losses.append(
+                f"it cannot spell {listing(changes)}, so they become {listing(changes.values())}"
+            )
+        self.model = Model.from_snapshot(replace(snapshot, nodes=tuple(nodes)))
+        self.nodes: Sequence[Node] = nodes
+
+    def lose(self, sentence: str, nodes: Iterable[Node]) -> None:
+        """Note a loss if it concerns any node. Their names go in place of `{}`."""
+        if names := [node.name for node in nodes]:
+            self.losses.append(sentence.format(listing(names, most=4)))
+
+    def tables(self, nodes: Sequence[Node] | None = None) -> dict[str, Floats]:
+        """The full tables of these nodes, or of all."""
+        nodes = self.nodes if nodes is None else nodes
+        compact = (node for node in nodes if not isinstance(node.distribution, Table))
+        self.lose("the distributions of {} become full tables, with the same answers", compact)
+        return {node.name: self.model.table(node.name) for node in nodes}
