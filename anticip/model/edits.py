@@ -1,6 +1,6 @@
 """What adding or updating a node changes, worked out before the model is touched."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
@@ -83,6 +83,17 @@ def updated(nodes: Mapping[str, Node], name: str, keywords: Mapping[str, Any]) -
         }
         node = replace(completed(node, nodes, numbers), placeholder=False)
     return [replace(node, **descriptive_fields(name, keywords)), *children]
+
+
+def renamed(nodes: Iterable[Node], old: str, new: str) -> list[Node]:
+    """The nodes with one name changed. Those that don't use it stay the same objects."""
+
+    def changed(node: Node) -> Node:
+        if old in node.parents:
+            return replace(node, parents=tuple(new if p == old else p for p in node.parents))
+        return replace(node, name=new) if node.name == old else node
+
+    return [changed(node) for node in nodes]
 
 
 def _still_applying(

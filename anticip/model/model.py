@@ -188,15 +188,9 @@ class Model:
         with self._editing():
             if self._nodes[old].name != text(new, "A node's name", blank=False):
                 self._check_free(new)
-
-            def renamed(node: Node) -> Node:
-                if old in node.parents:
-                    return replace(
-                        node, parents=tuple(new if p == old else p for p in node.parents)
-                    )
-                return replace(node, name=new) if node.name == old else node
-
-            self._replace_nodes([renamed(node) for node in self._nodes.values()])
+            self._replace_nodes(edits.renamed(self._nodes.values(), old, str(new)))
+            if self.report:
+                self._about = replace(self._about, report=self.report.renamed({old: str(new)}))
 
     def describe(
         self,

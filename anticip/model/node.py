@@ -15,7 +15,7 @@ Role = Literal["cause", "fault", "test", "effect", "other"]
 ROLES: tuple[Role, ...] = get_args(Role)
 
 # In order of preference. "off" and "low" are left out: either can be the symptom.
-_HEALTHY_NAMES = (
+HEALTHY_NAMES = (
     *("ok", "okay", "correct", "healthy", "normal", "nominal", "good", "working", "operational"),
     *("intact", "pass", "passed", "quiet", "absent", "negative", "none", "no", "false"),
 )
@@ -24,7 +24,7 @@ _HEALTHY_NAMES = (
 def usual_healthy(states: Sequence[str]) -> str:
     """The state with a usual name for health, else the first."""
     folded = {state.strip().casefold(): state for state in reversed(states)}
-    return next((folded[name] for name in _HEALTHY_NAMES if name in folded), states[0])
+    return next((folded[name] for name in HEALTHY_NAMES if name in folded), states[0])
 
 
 def state_index(name: str, states: Sequence[str], state: object) -> int:

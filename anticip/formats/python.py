@@ -1,0 +1,79 @@
+"""A model as the Python code that builds it."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+
+from anticip.model import Costs, Model
+
+_WIDTH = 100
+
+
+def _flat(value: object) -> str:
+    match value:
+        case str():
+            # repr escapes whatever could end the string, so text stays text.
+            return repr(value) if '"' in value or "'" in value else f'"{repr(value)[1:-1]}"'
+        case Costs():
+            known = (f"{k}={cost!r}" for k, cost in asdict(value).items() if cost is not None)
+            return f"ac.Costs({', '.join(known)})"
+        case dict():
+            return "{" + ", ".join(f"{_flat(k)}: {_flat(v)}" for k, v in value.items()) + "}"
+        case list():
+            return "[" + ", ".join(map(_flat, value)) + "]"
+        case tuple():
+            return "(" + ", ".join(map(_flat, value)) + "," * (len(value) == 1) + ")"
+    return repr(value)
+
+
+def _laid_out(start: str, value: object, depth: int) -> str:
+    """`start` and the value: on one line if it fits or is a table's row, else an item a line."""
+    indent = "    " * depth
+    line = f"{indent}{start}{_flat(value)},"
+    if len(line) <= _WIDTH:
+        return line
+    if isinstance(value, dict):
+        brackets, items = "{}", [(f"{_flat(key)}: ", item) for key, item in value.items()]
+    elif isinstance(value, list) and not isinstance(value[0], float):
+        brackets, items = "[]", [("", item) for item in value]
+    else:
+        return line
+    inner = (_laid_out(key, item, depth + 1) for key, item in items)
+    return "\n".join([f"{indent}{start}{brackets[0]}", *inner, f"{indent}{brackets[1]},"])
+
+
+def _call(function: str, positional: list[object], named: Mapping[str, object]) -> str:
+    arguments = [*(("", v) for v in positional), *((f"{k}=", v) for k, v in named.items())]
+    line = f"{function}({', '.join(start + _flat(value) for start, value in arguments)})"
+    if len(line) <= _WIDTH:
+        return line
+    return "\n".join([f"{function}(", *(_laid_out(*each, 1) for each in arguments), ")"])
+
+
+def _parents_first(model: Model) -> bool:
+    seen: set[str] = set()
+    for name, node in model.nodes.items():
+        if not seen.issuperset(node.parents):
+            return False
+        seen.add(name)
+    return True
+
+
+def to_python(model: Model) -> str:
+    """Code that leaves a model with the same nodes, in the same order, in the variable `model`.
+
+    The import report is not part of it.
+    """
+    with model.lock:
+        about = {"time_unit": model.time_unit, "notes": model.notes}
+        about = {key: value for key, value in about.items() if value != getattr(Model(), key)}
+        nodes = {name: dict(model.keywords(name)) for name in model.nodes}
+        if _parents_first(model):
+            lines = [_call("model = ac.Model", [model.name], about)]
+            lines += [_call("model.add", [name, k.pop("states")], k) for name, k in nodes.items()]
+        else:
+            # `add` wants parents first, and the order of the nodes is that of the results.
+            lines = ["nodes = {}"]
+            lines += [_call(f"nodes[{_flat(name)}] = dict", [], k) for name, k in nodes.items()]
+            named = ", ".join(f"{k}={_flat(v)}" for k, v in {"name": model.name, **about}.items())
+            lines.append(f"model = ac.Model.build(nodes, {named})")
+    return "\n".join(["import anticip as ac", "", *lines, ""])
