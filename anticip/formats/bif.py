@@ -15,7 +15,7 @@ import numpy as np
 
 from anticip.errors import listing
 from anticip.formats import properties
-from anticip.formats.reading import Draft, Source, Unreadable, numbers, shaped, shown, unmodelled
+from anticip.formats.reading import Draft, Source, Unmodelled, Unreadable, numbers, shaped, shown
 from anticip.formats.writing import Export, identifier, rows
 from anticip.model import Model
 from anticip.model.distributions import Floats
@@ -93,8 +93,8 @@ def _property(statement: str) -> str | None:
     return value[1:-1] if re.fullmatch(_QUOTED, value) else value
 
 
-def _variable(draft: Draft, block: _Block) -> None:
-    name, states, notes = block.head.strip('"'), [], []
+def _variable(draft: Draft, block: _Block, unmodelled: Unmodelled) -> None:
+    name, states, notes = block.head.strip('"'), list[str](), []
     for statement, line in block.statements():
         if (note := _property(statement)) is not None:
             notes.append(note)
@@ -106,7 +106,8 @@ def _variable(draft: Draft, block: _Block) -> None:
                     line,
                 )
         elif re.match(r"type\s+continuous", statement):
-            raise unmodelled({"continuous": [name]}, line)
+            unmodelled.add("continuous", name, line)
+            return
         else:
             raise _unknown(statement, "one 'type discrete [n] { ... }'", line)
     draft.declare(name, block.line, states=states, **properties.parse(notes))
@@ -181,6 +182,7 @@ def _probability(draft: Draft, block: _Block) -> None:
 
 def read(source: Source) -> Model:
     draft, blocks = Draft(source.name), list(_blocks(source.text()))
+    unmodelled = Unmodelled()
     if not blocks:
         raise Unreadable("there are only comments here. Check that the file is whole.", 1)
     for block in blocks:
@@ -189,7 +191,8 @@ def read(source: Source) -> Model:
             notes = properties.parse(filter(None, found)).get("notes")
             draft.about = {"name": block.head.strip('"'), "notes": notes}
         elif block.kind == "variable":
-            _variable(draft, block)
+            _variable(draft, block, unmodelled)
+    unmodelled.refuse()
     for block in blocks:
         if block.kind == "probability":
             _probability(draft, block)
@@ -204,7 +207,8 @@ def _spell(name: str) -> str:
 
 
 def write(model: Model) -> tuple[str, list[str]]:
-    export = Export(model, ["positions"], _spell, _spell)
+    export = Export(model, ["positions"], _spell, _spell, str)
+    export.narrow()
     lines = [f"network {_spell(identifier(model.name))} {{", "}"]
     for node in export.nodes:
         lines.append(f"variable {node.name} {{")

@@ -10,19 +10,54 @@ from pathlib import Path
 from typing import TypeVar
 
 from anticip.errors import AnticipWarning, FileError, ModelError, listing
-from anticip.formats import bif, native
-from anticip.formats.reading import FilePath, Source, opened
+from anticip.formats import (
+    bif,
+    fault_tree,
+    hugin,
+    native,
+    netica,
+    uai,
+    xdsl,
+    xdsl_writer,
+    xmlbif,
+    xmltree,
+)
+from anticip.formats.reading import FilePath, Source, Unreadable, opened
 from anticip.model import Model
 
 _Handler = TypeVar("_Handler")
+_XML_ROOTS: Mapping[str, Callable[[xmltree.Element, str], Model]] = {
+    "smile": xdsl.read,
+    "bif": xmlbif.read,
+    "opsa-mef": fault_tree.read,
+}
+
+
+def _read_xml(source: Source) -> Model:
+    root = xmltree.parse(source)
+    if root.tag not in _XML_ROOTS:
+        raise Unreadable(
+            f"its root is <{root.tag}>. Give XMLBIF (<BIF>), XDSL (<smile>) or an Open-PSA fault "
+            "tree (<opsa-mef>).",
+            root.line,
+        )
+    return _XML_ROOTS[root.tag](root, source.name)
+
 
 READERS: Mapping[str, Callable[[Source], Model]] = {
     ".json": native.read,
     ".bif": bif.read,
+    **dict.fromkeys([".xdsl", ".xmlbif", ".bifxml", ".xml"], _read_xml),
+    ".net": hugin.read,
+    **dict.fromkeys([".dne", ".dnet"], netica.read),
+    ".uai": uai.read,
 }
 WRITERS: Mapping[str, Callable[[Model], tuple[str, list[str]]]] = {
     ".json": native.write,
     ".bif": bif.write,
+    ".xdsl": xdsl_writer.write,
+    **dict.fromkeys([".xmlbif", ".bifxml", ".xml"], xmlbif.write),
+    ".net": hugin.write,
 }
 _SHEETS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 

@@ -1,5 +1,6 @@
 """What every reader of model files shares: limits, errors with a line, and the draft model."""
 
+import itertools
 import math
 import os
 import re
@@ -14,12 +15,14 @@ import numpy as np
 from anticip.errors import FileError, ModelError, listing, suggestion
 from anticip.model import FILE_TOLERANCE, Keywords, Model, Remark, Report
 from anticip.model.distributions import Floats, check_table_size
+from anticip.model.report import RemarkKind
 
 FilePath = str | os.PathLike[str]
 
 MAX_BYTES = 2**28
 MAX_NESTING = 100
 MAX_NUMBERS = 2**26  # in all the tables of a file, since a short line can stand for a large table
+DIAGNOSIS_ROLES = {"target": "fault", "observation": "test"}  # of GeNIe and SamIam
 
 _NUMBER = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
 
@@ -89,15 +92,31 @@ def number(word: str, line: int | None) -> float:
     return float(numbers([word.strip()], line)[0])
 
 
-def unmodelled(kinds: dict[str, list[str]], line: int | None) -> Unreadable:
-    """The error for kinds of node, such as "decision", that anticip has no meaning for."""
-    found = " and ".join(kinds) + " nodes"
-    names = listing(name for names in kinds.values() for name in names)
-    return Unreadable(
-        f"it holds {found} ({names}), which anticip does not model. "
-        "Remove them, or make them discrete chance nodes, in the tool that wrote the file.",
-        line,
-    )
+def intervals(levels: Sequence[str]) -> list[str]:
+    """The names of the states of a discretised quantity."""
+    return [f"{low} to {high}" for low, high in itertools.pairwise(levels)]
+
+
+class Unmodelled:
+    """Gathers the nodes that anticip has no meaning for, so that one error names them all."""
+
+    def __init__(self) -> None:
+        self._names: dict[str, list[str]] = {}
+        self._line: int | None = None
+
+    def add(self, kind: str, name: str, line: int) -> None:
+        self._names.setdefault(kind, []).append(name)
+        self._line = self._line or line
+
+    def refuse(self) -> None:
+        if self._names:
+            each = (f"{kind} nodes {listing(names)}" for kind, names in self._names.items())
+            raise Unreadable(
+                f"anticip does not model {' and '.join(self._names)} nodes, and this file holds "
+                f"the {'; the '.join(each)}. Remove them, or make them discrete chance nodes with "
+                "tables, in the tool that wrote the file.",
+                self._line,
+            )
 
 
 @dataclass
@@ -154,9 +173,14 @@ class Draft:
         shape = self.family(name, parents, line)
         self.nodes[name]["table"] = shaped(values, shape, name, line)
 
-    def remark_placeholder(self, name: str) -> None:
+    def placeholder(self, name: str, parents: Sequence[str], line: int) -> None:
+        """Give a node its parents only, where the format lets the numbers wait."""
+        self.family(name, parents, line)
         text = f"{name} has no numbers in the file, so its table is a uniform placeholder."
-        self.remarks.append(Remark("assumed", text, f"line {self.lines[name]}", (name,)))
+        self.remark("assumed", text, line, name)
+
+    def remark(self, kind: RemarkKind, text: str, line: int | None, *names: str) -> None:
+        self.remarks.append(Remark(kind, text, f"line {line}" if line else "", names))
 
     def require_tables(self) -> None:
         """A missing table is how a file that was cut short shows."""

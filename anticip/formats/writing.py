@@ -4,8 +4,10 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
+from textwrap import shorten
 
 from anticip.errors import listing
+from anticip.formats.splitting import SPLIT, narrowed
 from anticip.model import Costs, Model, Node, Table
 from anticip.model.distributions import Floats
 from anticip.model.node import usual_healthy
@@ -57,10 +59,16 @@ class Export:
     """A copy of a model with names that a format can spell, and what the format loses.
 
     `holds` lists the keys of `_EXTRAS` that the format keeps, and "model notes" if it keeps those.
+    `text` respells labels, notes and groups.
     """
 
     def __init__(
-        self, model: Model, holds: Collection[str], node_name: Spelling, state_name: Spelling
+        self,
+        model: Model,
+        holds: Collection[str],
+        node_name: Spelling,
+        state_name: Spelling,
+        text: Spelling,
     ) -> None:
         self.losses: list[str] = []
         snapshot = model.snapshot()
@@ -73,6 +81,12 @@ class Export:
             self.losses.append(f"the time unit {snapshot.time_unit!r} is left out")
         names = distinct((node.name for node in snapshot.nodes), node_name)
         changes = {old: new for old, new in names.items() if old != new}
+
+        def prose(old: str) -> str:
+            if (new := text(old)).split() != old.split():
+                changes[shorten(old, 40)] = shorten(new, 40)
+            return new
+
         nodes = []
         for node in snapshot.nodes:
             states = distinct(node.states, state_name)
@@ -81,23 +95,34 @@ class Export:
                 replace(
                     node,
                     name=names[node.name],
-                    label=node.label or (node.name if names[node.name] != node.name else ""),
+                    label=prose(node.label) or text(node.name) * (names[node.name] != node.name),
+                    notes=prose(node.notes),
+                    group=tuple(map(prose, node.group)) if "groups" in holds else (),
                     states=tuple(states.values()),
                     healthy=states[node.healthy],
                     parents=tuple(names[parent] for parent in node.parents),
                 )
             )
+        about = replace(snapshot, name=prose(snapshot.name), notes=prose(snapshot.notes))
+        self.model = Model.from_snapshot(replace(about, nodes=tuple(nodes)))
         if changes:
             self.losses.append(
                 f"it cannot spell {listing(changes)}, so they become {listing(changes.values())}"
             )
-        self.model = Model.from_snapshot(replace(snapshot, nodes=tuple(nodes)))
-        self.nodes: Sequence[Node] = nodes
+
+    @property
+    def nodes(self) -> list[Node]:
+        return list(self.model.nodes.values())
 
     def lose(self, sentence: str, nodes: Iterable[Node]) -> None:
         """Note a loss if it concerns any node. Their names go in place of `{}`."""
         if names := [node.name for node in nodes]:
             self.losses.append(sentence.format(listing(names, most=4)))
+
+    def narrow(self, keep: Collection[str] = ()) -> None:
+        """Split the nodes whose full tables would be huge, but for those in `keep`."""
+        self.model, wide = narrowed(self.model, keep)
+        self.lose(SPLIT, wide)
 
     def tables(self, nodes: Sequence[Node] | None = None) -> dict[str, Floats]:
         """The full tables of these nodes, or of all."""

@@ -129,6 +129,12 @@ class NoisyOr(_Numbers):
         off = fired * self.miss + quiet * (1 - self.leak)
         return np.where(own.active, on[..., None], off[..., None])
 
+    def as_noisy_max(self, own: Axis) -> "NoisyMax":
+        """The same distribution, provided that `miss` is 0."""
+        links = (np.where(own.active, p[:, None], 1 - p[:, None]) for p in self.strengths)
+        leak = np.where(own.active, self.leak, 1 - self.leak)
+        return NoisyMax(tuple(links), leak, (own.healthy, 1 - own.healthy))
+
 
 @dataclass(frozen=True, eq=False)
 class NoisyMax(_Numbers):

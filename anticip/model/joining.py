@@ -184,7 +184,8 @@ class Joiner:
 
     def settle_priors(self) -> None:
         """Deal with each real prior whose node has been given causes by another account."""
-        for name, (prior, self.place) in self._priors.items():
+        for name, (prior, place) in self._priors.items():
+            self.place = place
             node, spelt = self.nodes[name], self._spelt(self.nodes[name], prior)
             parents = [self.nodes[parent] for parent in node.parents]
             if (

@@ -210,8 +210,8 @@ def _one_parent_for_two(child: Node, nodes: Mapping[str, Node], gone: str, kept:
         case _:
             check_table_size([len(each.states) for each in (*old, child)], child.name)
             table = distribution.expand([parent.axis for parent in old], child.axis)
-            axes = [here if axis == there else axis for axis in range(table.ndim)]
-            table = np.einsum(table, axes, [a for a in range(table.ndim) if a != there]).copy()
+            both = np.diagonal(table, axis1=here, axis2=there)
+            table = np.moveaxis(both, -1, here - (there < here)).copy()
             certain = isinstance(distribution, Gate | Deterministic)
             distribution = Deterministic(table.argmax(axis=-1)) if certain else Table(table)
     return replace(child, parents=tuple(p.name for p in new), distribution=distribution)

@@ -91,12 +91,7 @@ def with_own_states(node: Node, parents: Sequence[Node], mapping: StateMapping) 
     if isinstance(distribution, Gate | NoisyOr) and all_kept and len(mapping) == 2:
         return distribution
     if isinstance(distribution, NoisyOr) and not distribution.miss:
-        on = [strength[:, None] for strength in distribution.strengths]
-        distribution = NoisyMax(
-            tuple(np.where(own.active, p, 1 - p) for p in on),
-            np.where(own.active, distribution.leak, 1 - distribution.leak),
-            (own.healthy, 1 - own.healthy),
-        )
+        distribution = distribution.as_noisy_max(own)
     if isinstance(distribution, NoisyMax):
         order = [mapping.index(index) for index in distribution.order if index in mapping]
         order += [index for index, was in enumerate(mapping) if was is None]
