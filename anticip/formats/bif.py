@@ -5,7 +5,6 @@ tables of this size.
 """
 
 import itertools
-import json
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -31,6 +30,7 @@ _BLOCK = re.compile(
 )
 _STATEMENT = re.compile(rf'(?:[^;"]++|{_QUOTED})++')
 _TYPE = re.compile(r"type\s+discrete\s*\[\s*([0-9]{1,9})\s*\]\s*\{(.*)\}", re.DOTALL)
+_PLAIN_ROW = re.compile(r'\(([^()";]*+)\)([-+0-9.eE, ]*+);')
 _NAME = re.compile(r'"([^"]*+)"|([^\s,|"]++)')
 
 
@@ -138,46 +138,63 @@ def _row_index(key: str, name: str, axes: Sequence[dict[str, int]], line: int) -
     return index
 
 
-def _probability(draft: Draft, block: _Block) -> None:
-    name, *parents = _family(draft, block)
-    shape = draft.family(name, parents, block.line)
-    axes = [{state: i for i, state in enumerate(draft.nodes[p]["states"])} for p in parents]
-    size, keyed, words = shape[-1], dict[int, int](), list[str]()
+def _plain_rows(body: str, axes: Sequence[Sequence[str]], size: int) -> Floats | None:
+    """The table, if it is written as large files have it: every row, once, and nothing else."""
+    count, parts = math.prod(map(len, axes)), _PLAIN_ROW.split(body)
+    if len(parts) != 3 * count + 1 or "".join(parts[::3]).strip():
+        return None
+    by_key = dict(zip(parts[1::3], parts[2::3], strict=True))
+    try:
+        found = [by_key.pop(", ".join(key)) for key in itertools.product(*axes)]
+        if {row.count(",") for row in found} == {size - 1}:
+            return np.array(",".join(found).split(","), dtype=np.float64)
+    except (KeyError, ValueError):
+        pass
+    return None
+
+
+def _any_rows(block: _Block, name: str, given: Sequence[Sequence[str]], size: int) -> Floats:
+    axes = [{state: index for index, state in enumerate(states)} for states in given]
+    count, keyed = math.prod(map(len, axes)), dict[int, Floats]()
     whole: Floats | None = None
     default: Floats | None = None
     for statement, line in block.statements():
         if statement[0] == "(":
             key, _, rest = statement[1:].rpartition(")")
-            index, row = _row_index(key, name, axes, line), rest.replace(",", " ").split()
-            if len(row) != size:
-                shaped(numbers(row, line), [size], name, line)
-            if index in keyed:
+            if (index := _row_index(key, name, axes, line)) in keyed:
                 raise Unreadable(f"{name} has the row ({key}) twice. Remove one.", line)
-            keyed[index] = line
-            words += row
+            keyed[index] = shaped(numbers(rest.replace(",", " ").split(), line), [size], name, line)
             continue
         keyword, *row = statement.replace(",", " ").split() or [""]
         if keyword == "table" and whole is None:
             # In a flat table the node's own state varies slowest.
-            whole = shaped(numbers(row, line), [size, math.prod(shape[:-1])], name, line).T
+            whole = shaped(numbers(row, line), [size, count], name, line).T
         elif keyword == "default" and default is None:
             default = shaped(numbers(row, line), [size], name, line)
         elif _property(statement) is None:
             raise _unknown(statement, "a row, one 'table' or one 'default'", line)
-    table = np.empty((math.prod(shape[:-1]), size))
+    table = np.empty((count, size))
     if (rest_of_rows := default if whole is None else whole) is not None:
         table[:] = rest_of_rows
-    elif len(keyed) < len(table):
+    elif len(keyed) < count:
         missing = next(row for i, row in enumerate(itertools.product(*axes)) if i not in keyed)
-        what = f"row ({', '.join(missing)})" if parents else "table"
+        what = f"row ({', '.join(missing)})" if axes else "table"
         raise Unreadable(f"{name} has no {what}. Add it.", block.line)
-    try:
-        table[list(keyed)] = numbers(words, block.line).reshape(-1, size)
-    except Unreadable:
-        for start, line in zip(itertools.count(0, size), keyed.values()):
-            numbers(words[start : start + size], line)
-        raise
-    draft.nodes[name]["table"] = table.reshape(shape)
+    for index, values in keyed.items():
+        table[index] = values
+    return table
+
+
+def _tables(draft: Draft, blocks: Sequence[_Block]) -> None:
+    families = [_family(draft, block) for block in blocks]
+    # All the sizes are checked before any table is allocated.
+    shapes = [draft.family(f[0], f[1:], b.line) for f, b in zip(families, blocks, strict=True)]
+    for block, (name, *parents), shape in zip(blocks, families, shapes, strict=True):
+        axes = [draft.states(parent, block.line) for parent in parents]
+        table = _plain_rows(block.body, axes, shape[-1])
+        if table is None:
+            table = _any_rows(block, name, axes, shape[-1])
+        draft.nodes[name]["table"] = table.reshape(shape)
 
 
 def read(source: Source) -> Model:
@@ -193,9 +210,7 @@ def read(source: Source) -> Model:
         elif block.kind == "variable":
             _variable(draft, block, unmodelled)
     unmodelled.refuse()
-    for block in blocks:
-        if block.kind == "probability":
-            _probability(draft, block)
+    _tables(draft, [block for block in blocks if block.kind == "probability"])
     draft.require_tables()
     return draft.build()
 
@@ -214,7 +229,7 @@ def write(model: Model) -> tuple[str, list[str]]:
         lines.append(f"variable {node.name} {{")
         lines.append(f"  type discrete [ {len(node.states)} ] {{ {', '.join(node.states)} }};")
         if node.position:
-            lines.append(f"  property {json.dumps(properties.position(node.position))};")
+            lines.append(f"  property {properties.position(node.position)};")
         lines.append("}")
     for node, table in zip(export.nodes, export.tables().values(), strict=True):
         given = f" | {', '.join(node.parents)}" if node.parents else ""

@@ -1,10 +1,8 @@
 """Static fault trees in the Open-PSA Model Exchange Format."""
 
-import math
 import re
 import warnings
 from collections import Counter
-from numbers import Real
 from typing import Any
 
 from anticip.errors import AnticipError, AnticipWarning, listing, suggestion
@@ -22,6 +20,7 @@ from anticip.formats.fault_tree_values import (
 from anticip.formats.reading import Draft, FilePath, Unreadable, opened, shown
 from anticip.formats.xmltree import Element
 from anticip.model import Model
+from anticip.model.node import is_finite
 
 PLACEHOLDER = 0.01
 
@@ -42,9 +41,7 @@ def read_fault_tree(
     An exponential event keeps its rate for each hour in `ratings["rate"]`. `model.report` names
     the top event and lists what was assumed.
     """
-    if mission_time is not None and not (
-        isinstance(mission_time, Real) and 0 <= float(mission_time) < math.inf
-    ):
+    if mission_time is not None and not (is_finite(mission_time) and mission_time >= 0):
         raise AnticipError(f"mission_time must be a number of hours, not {mission_time!r}.")
     with opened(path, encoding) as source:
         root = xmltree.parse(source)

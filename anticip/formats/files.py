@@ -5,64 +5,36 @@ import os
 import secrets
 import shutil
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from importlib import import_module
 from pathlib import Path
-from typing import TypeVar
+from types import ModuleType
 
 from anticip.errors import AnticipWarning, FileError, ModelError, listing
-from anticip.formats import (
-    bif,
-    fault_tree,
-    hugin,
-    native,
-    netica,
-    uai,
-    xdsl,
-    xdsl_writer,
-    xmlbif,
-    xmltree,
-)
-from anticip.formats.reading import FilePath, Source, Unreadable, opened
+from anticip.formats.reading import FilePath, opened
 from anticip.model import Model
 
-_Handler = TypeVar("_Handler")
-_XML_ROOTS: Mapping[str, Callable[[xmltree.Element, str], Model]] = {
-    "smile": xdsl.read,
-    "bif": xmlbif.read,
-    "opsa-mef": fault_tree.read,
+# The module for each suffix. They are imported on demand: loading them all takes longer than
+# reading most files.
+READERS = {
+    ".json": "native",
+    ".bif": "bif",
+    **dict.fromkeys([".xdsl", ".xmlbif", ".bifxml", ".xml"], "xmlroots"),
+    ".net": "hugin",
+    **dict.fromkeys([".dne", ".dnet"], "netica"),
+    ".uai": "uai",
 }
-
-
-def _read_xml(source: Source) -> Model:
-    root = xmltree.parse(source)
-    if root.tag not in _XML_ROOTS:
-        raise Unreadable(
-            f"its root is <{root.tag}>. Give XMLBIF (<BIF>), XDSL (<smile>) or an Open-PSA fault "
-            "tree (<opsa-mef>).",
-            root.line,
-        )
-    return _XML_ROOTS[root.tag](root, source.name)
-
-
-READERS: Mapping[str, Callable[[Source], Model]] = {
-    ".json": native.read,
-    ".bif": bif.read,
-    **dict.fromkeys([".xdsl", ".xmlbif", ".bifxml", ".xml"], _read_xml),
-    ".net": hugin.read,
-    **dict.fromkeys([".dne", ".dnet"], netica.read),
-    ".uai": uai.read,
-}
-WRITERS: Mapping[str, Callable[[Model], tuple[str, list[str]]]] = {
-    ".json": native.write,
-    ".bif": bif.write,
-    ".xdsl": xdsl_writer.write,
-    **dict.fromkeys([".xmlbif", ".bifxml", ".xml"], xmlbif.write),
-    ".net": hugin.write,
+WRITERS = {
+    ".json": "native",
+    ".bif": "bif",
+    ".xdsl": "xdsl_writer",
+    **dict.fromkeys([".xmlbif", ".bifxml", ".xml"], "xmlbif"),
+    ".net": "hugin",
 }
 _SHEETS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 
 
-def _by_suffix(handlers: Mapping[str, _Handler], path: FilePath, verb: str) -> _Handler:
+def _by_suffix(handlers: Mapping[str, str], path: FilePath, verb: str) -> ModuleType:
     if not isinstance(path, str | os.PathLike):
         usage = "read(path)" if verb == "read" else "write(model, path)"
         raise FileError(f"Expected a file's path, not a {type(path).__name__}. Call {usage}.")
@@ -74,7 +46,7 @@ def _by_suffix(handlers: Mapping[str, _Handler], path: FilePath, verb: str) -> _
             f"Cannot {verb} {Path(path).name}: the suffix must be one of {known}."
             + sheet * (verb == "read" and suffix in _SHEETS)
         )
-    return handlers[suffix]
+    return import_module(f"anticip.formats.{handlers[suffix]}")
 
 
 def read(path: FilePath, *, encoding: str | None = None) -> Model:
@@ -86,7 +58,8 @@ def read(path: FilePath, *, encoding: str | None = None) -> Model:
     """
     reader = _by_suffix(READERS, path, "read")
     with opened(path, encoding) as source:
-        return reader(source)
+        model: Model = reader.read(source)
+    return model
 
 
 def write(model: Model, path: FilePath) -> None:
@@ -99,7 +72,7 @@ def write(model: Model, path: FilePath) -> None:
     name = Path(path).name
     try:
         with model.lock:
-            text, losses = writer(model)
+            text, losses = writer.write(model)
     except ModelError as error:
         raise FileError(
             f"Cannot write {name}, whose format needs full tables; .anticip.json does not. {error}"

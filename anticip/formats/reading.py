@@ -191,6 +191,24 @@ class Draft:
                     self.lines[name],
                 )
 
+    def refuse_pyagrum_layout(self, remedy: str) -> None:
+        """pyAgrum lays out XDSL and UAI tables against the formats' rules, first parent fastest.
+
+        Both readings give valid tables, so nothing else would show the mistake.
+        """
+        for name, keywords in self.nodes.items():
+            if (table := keywords.get("table")) is None:
+                continue
+            *parents, own = range(table.ndim)
+            turned = table.reshape(*table.shape[-2::-1], -1).transpose(*parents[::-1], own)
+            if not np.array_equal(table, turned):
+                raise Unreadable(
+                    "pyAgrum wrote this file, and it orders the rows of a table otherwise than "
+                    f"the format says, so the table of {name} has two readings. Save it from "
+                    f"pyAgrum as .bifxml. If the rows are in the standard order, {remedy}.",
+                    self.lines[name],
+                )
+
     def build(self) -> Model:
         about = {"name": Path(self.source).stem} | {k: v for k, v in self.about.items() if v}
         if self.remarks:

@@ -7,6 +7,8 @@ from anticip.formats.reading import Draft, Source, Unreadable, numbers, shown
 from anticip.model import Model
 from anticip.model.edits import MAX_STATES
 
+_PYAGRUM_SCOPE = re.compile(r"^[0-9]++(?: [0-9]++)++   # ", re.MULTILINE)
+
 
 class _Words:
     """The file's words, taken from the front."""
@@ -47,7 +49,8 @@ class _Words:
 
 
 def read(source: Source) -> Model:
-    draft, words = Draft(source.name), _Words(source.text())
+    text = source.text()
+    draft, words = Draft(source.name), _Words(text)
     (kind,) = words.take(1, "its first word")
     if kind.upper() != "BAYES":
         what = "a MARKOV network, which anticip does not model"
@@ -72,4 +75,6 @@ def read(source: Source) -> Model:
     if words.left:
         (extra,) = words.take(1, "")
         raise Unreadable(f"{shown(extra)} follows the last table. Remove it.", words.line)
+    if len(_PYAGRUM_SCOPE.findall(text)) == count:
+        draft.refuse_pyagrum_layout("remove the comments")
     return draft.build()

@@ -168,6 +168,8 @@ def read(root: Element, source: str) -> Model:
     for extensions in root.all("extensions"):
         for genie in extensions.all("genie"):
             _describe(draft, genie)
+            if "agrum" in genie.attributes.get("app", "").lower():
+                draft.refuse_pyagrum_layout("remove the app attribute of <genie>")
     draft.about["name"] = draft.about.get("name") or root.attributes.get("id")
     for each in (each for found in root.all("properties") for each in found.children):
         if each.attributes.get("id") == ORDER and set(each.text.split()) == set(draft.nodes):

@@ -8,8 +8,8 @@ import numpy as np
 
 from anticip.errors import listing
 from anticip.model import reshape
-from anticip.model.distributions import Floats, Gate, NoisyOr
-from anticip.model.node import Costs, Node
+from anticip.model.distributions import Floats, Gate, NoisyOr, Table
+from anticip.model.node import Costs, Node, Ratings
 from anticip.model.report import Remark, RemarkKind
 
 _ROLE_RANK = ("test", "fault", "cause", "effect", "other")  # the more telling role wins
@@ -188,20 +188,23 @@ class Joiner:
             self.place = place
             node, spelt = self.nodes[name], self._spelt(self.nodes[name], prior)
             parents = [self.nodes[parent] for parent in node.parents]
-            if (
-                isinstance(node.distribution, NoisyOr)
-                and not node.distribution.miss
-                and any(each.placeholder for each in (node, *parents))
-                and not any(parent.parents for parent in parents)
-            ):
-                priors = [self._prior(parent) for parent in parents]
-                fitted = _fitted(node.distribution, priors, prior[1 - node.axis.healthy])
-                self.nodes[name] = replace(node, distribution=fitted, placeholder=True)
-                text = f"{name} keeps {spelt}: its placeholder links and leak are scaled to fit."
-                self.say("assumed", text, name)
+            guessed = any(self.nodes[each].placeholder for each in self.ancestry([name]))
+            target, found = float(prior[node.axis.active].sum()), node.distribution
+            how = "its parents have no effect until it is given numbers"
+            if isinstance(found, NoisyOr) and guessed:
+                if any(parent.parents for parent in parents):  # they may depend on each other
+                    found = NoisyOr(tuple(link * 0 for link in found.strengths), target)
+                else:
+                    found = _fitted(found, [self._prior(parent) for parent in parents], target)
+                    how = "its links and leak are set to fit"
+            elif isinstance(found, Table) and node.placeholder:
+                found = Table(np.broadcast_to(prior, found.values.shape).copy())
             else:
                 text = f"{name} follows from {listing(node.parents)}, so its {spelt} is left out."
                 self.say("conflict", text, name)
+                continue
+            self.nodes[name] = replace(node, distribution=found, placeholder=True)
+            self.say("assumed", f"{name} keeps {spelt} over placeholders: {how}.", name)
 
     def _conflict(self, name: str, what: str, kept: object, dropped: object) -> None:
         text = f"{name}: the {what} is given as {kept} and as {dropped}. The first is kept."
@@ -234,7 +237,7 @@ class Joiner:
             "source": "; ".join(dict.fromkeys(node.source for node in both if node.source)),
             "severity": max(severities, default=None),
             "costs": Costs(**self._figures(name, "cost to", *(vars(n.costs) for n in both))),
-            "ratings": self._figures(name, "rating", *(dict(n.ratings) for n in rated)),
+            "ratings": Ratings(self._figures(name, "rating", *(dict(n.ratings) for n in rated))),
         }
 
 

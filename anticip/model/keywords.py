@@ -1,6 +1,5 @@
 """The keywords of `Model.add`: checking those that describe a node, and recovering them all."""
 
-import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any, TypedDict, cast
@@ -10,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from anticip.errors import ModelError, listing, suggestion
 from anticip.model.distributions import Deterministic, Gate, GateKind, NoisyMax, NoisyOr, Table
-from anticip.model.node import ROLES, Costs, Node, Role, usual_healthy
+from anticip.model.node import ROLES, Costs, Node, Ratings, Role, is_finite, usual_healthy
 
 
 class Options(TypedDict, total=False):
@@ -80,7 +79,7 @@ def names(values: object, what: str, owner: str) -> tuple[str, ...]:
 
 
 def _number(value: object, what: str) -> float:
-    if not isinstance(value, Real) or not math.isfinite(value):
+    if not is_finite(value):
         raise ModelError(f"{what} must be a finite number, not {value!r}.")
     return float(value)
 
@@ -114,7 +113,7 @@ def _costs(value: Any, what: str) -> Costs:
 def _ratings(value: Any, what: str) -> dict[str, float]:
     if not isinstance(value, Mapping):
         raise ModelError(f"{what} must map names to numbers, not {value!r}.")
-    return {text(key, what): _number(rating, what) for key, rating in value.items()}
+    return Ratings({text(key, what): _number(rating, what) for key, rating in value.items()})
 
 
 _DESCRIPTIVE: dict[str, Callable[[Any, str], object]] = {

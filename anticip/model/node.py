@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
-from typing import Literal, get_args
+from typing import Literal, NoReturn, TypeGuard, get_args
 
 import numpy as np
 
@@ -52,6 +52,25 @@ def state_index(name: str, states: Sequence[str], state: object) -> int:
     )
 
 
+def is_finite(value: object) -> TypeGuard[float]:
+    try:
+        return isinstance(value, Real) and math.isfinite(value)
+    except OverflowError:
+        return False
+
+
+class Ratings(dict[str, float]):
+    """Read-only, since snapshots share their nodes. Unlike a mapping proxy, it can be copied."""
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError("A node is frozen. Change it with model.update(name, ratings={...}).")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[type["Ratings"], tuple[dict[str, float]]]:
+        return Ratings, (dict(self),)
+
+
 @dataclass(frozen=True)
 class Costs:
     """What it costs to observe, to fix and to replace. `None` is not known."""
@@ -64,7 +83,7 @@ class Costs:
         for action, cost in vars(self).items():
             if cost is None:
                 continue
-            if not isinstance(cost, Real) or not 0 <= float(cost) < math.inf:
+            if not is_finite(cost) or cost < 0:
                 raise ModelError(f"The cost to {action} must be a number, 0 or more, not {cost!r}.")
             object.__setattr__(self, action, float(cost))
 
@@ -85,7 +104,7 @@ class Node:
     group: tuple[str, ...] = ()
     costs: Costs = field(default_factory=Costs)
     severity: float | None = None
-    ratings: Mapping[str, float] = field(default_factory=dict)
+    ratings: Mapping[str, float] = field(default_factory=Ratings)
     source: str = ""
     placeholder: bool = False
 
