@@ -1,0 +1,105 @@
+"""The `anticip` command."""
+
+import argparse
+import itertools
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import nbformat
+
+from anticip.errors import AnticipError, FileError
+from anticip.formats.files import read
+from anticip.ui.keeping import is_native
+
+_KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+
+
+def _start_notebook() -> str:
+    package = Path(__file__).parent
+    installed, checkout = (root / "notebooks" / "start.ipynb" for root in (package, package.parent))
+    return (installed if installed.exists() else checkout).read_text("utf-8")
+
+
+def _mentions(notebook: Path, code: str) -> bool:
+    try:
+        cells = json.loads(notebook.read_bytes())["cells"]
+        return any(code in "".join(cell["source"]) for cell in cells)
+    except (OSError, ValueError, KeyError, TypeError):
+        return False
+
+
+def _settle(folder: Path, stem: str, text: str, mark: str) -> Path:
+    """The notebook that an earlier run made, known by the code `mark`, or else a new one."""
+    for number in itertools.count(1):
+        path = folder / (f"{stem}.ipynb" if number == 1 else f"{stem}-{number}.ipynb")
+        try:
+            with path.open("x", encoding="utf-8") as file:
+                file.write(text)
+            break
+        except FileExistsError:
+            if _mentions(path, mark):
+                break
+        except OSError as error:
+            raise FileError(
+                f"Cannot create {path}: {error.strerror}. Start from a folder that you can write to."
+            ) from None
+    return path
+
+
+def notebook_for(model: Path | None, folder: Path) -> Path:
+    """A notebook in `folder` that opens the model, or the tour. No file is ever overwritten."""
+    if model is None:
+        return _settle(folder, "start", _start_notebook(), "import anticip")
+    model = folder / model.expanduser()
+    if model.suffix == ".ipynb":
+        if not model.is_file():
+            raise FileError(f"There is no notebook {model}. Check the name.")
+        return model
+    if model.exists() or not is_native(model) or not model.parent.is_dir():
+        read(model)  # a bad file is better refused here than in the browser
+    path = model.relative_to(folder) if model.is_relative_to(folder) else model
+    call = f"ac.Workbench({path.as_posix()!r})"
+    cell = nbformat.v4.new_code_cell(f"import anticip as ac\n\nworkbench = {call}\nworkbench")  # type: ignore[no-untyped-call]
+    notebook = nbformat.v4.new_notebook(cells=[cell], metadata={"kernelspec": _KERNEL})  # type: ignore[no-untyped-call]
+    return _settle(
+        folder, model.stem.removesuffix(".anticip"), json.dumps(notebook, indent=1), call
+    )
+
+
+def _launch(command: list[str]) -> int:
+    if os.name == "posix":
+        os.execv(command[0], command)  # so that Ctrl+C and signals reach JupyterLab itself
+    return subprocess.call(command)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="anticip", description="Diagnosis with Bayesian networks."
+    )
+    commands = parser.add_subparsers(dest="command", required=True)
+    lab = commands.add_parser(
+        "lab",
+        help="open a model, or the tour, in JupyterLab",
+        description="Open a notebook in JupyterLab, making it in this folder if need be.",
+        epilog="Other options, such as --port=8890 or --no-browser, are passed to JupyterLab.",
+        allow_abbrev=False,
+    )
+    lab.add_argument(
+        "model", nargs="?", type=Path, help="a model's file, old or new, or a notebook"
+    )
+    known, others = parser.parse_known_args(arguments)
+    try:
+        notebook = notebook_for(known.model, Path.cwd())
+    except AnticipError as error:
+        print(f"anticip: {error}", file=sys.stderr)
+        return 1
+    print(f"Opening {notebook.name}. Run its cells with Shift+Enter.", flush=True)
+    root = Path.cwd() if notebook.is_relative_to(Path.cwd()) else notebook.parent
+    command = [sys.executable, "-m", "jupyterlab", str(notebook), f"--ServerApp.root_dir={root}"]
+    if any("root_dir" in other or "notebook-dir" in other for other in others):
+        command.pop()
+    return _launch([*command, *others])

@@ -1,0 +1,279 @@
+"""The canvas: the drawing, its toolbar and its status line."""
+
+import itertools
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import traitlets
+
+from anticip.formats.python import to_python
+from anticip.inference.evidence import Not
+from anticip.model import Node
+from anticip.ui import picture
+from anticip.ui.findings import Finding, successors
+from anticip.ui.keeping import SUFFIX
+from anticip.ui.panel import Panel, command, json_trait
+from anticip.ui.readings import approximation, conflict_of, readings
+from anticip.ui.scene import (
+    Point,
+    Scene,
+    View,
+    compose,
+    groups_of,
+    opening_view,
+    place,
+    title_of,
+)
+from anticip.ui.session import Notice, Session, explain
+
+
+class Canvas(Panel):
+    """Draws a session's model with its beliefs, and edits it."""
+
+    view = traitlets.Unicode("canvas").tag(sync=True)
+    viewport = traitlets.Dict().tag(sync=True)  # set by the front end, for after a page reload
+    scene = json_trait()
+    readings = json_trait()
+    selection = json_trait()
+    status = json_trait()
+
+    def __init__(self, session: Session) -> None:
+        self._nodes = session.moment.snapshot.nodes
+        self._view = opening_view(self._nodes)
+        self._scene: Scene | None = None
+        self._read: tuple[object, ...] = ()
+        self._revealed = session.revealed
+        self._fits = 0  # grows when the picture is so different that the canvas should fit it anew
+        super().__init__(session)
+
+    def drawn(self) -> Scene:
+        """The scene of the model as it is now."""
+        nodes = self.session.moment.snapshot.nodes
+        if nodes != self._nodes:
+            self._follow(nodes)
+        if self._scene is None:
+            self._scene = compose(nodes, self._view)
+            if self._view.is_reduced(nodes):
+                self._view = replace(self._view, corners=self._scene.corners())
+        return self._scene
+
+    def _follow(self, nodes: tuple[Node, ...]) -> None:
+        now, view = successors(self._nodes, nodes), self._view
+        if len(nodes) - len(now) > max(len(now), 1):  # another model has taken this one's place
+            self._look(opening_view(nodes))
+        else:
+            self._view = View(
+                view.collapsed & groups_of(nodes).keys(),
+                now[view.focus].name if view.focus in now else None,
+                {now[key].name if key in now else key: at for key, at in view.corners.items()},
+            )
+        self._nodes, self._scene = nodes, None
+
+    def _look(self, view: View) -> None:
+        nodes = self.session.moment.snapshot.nodes
+        self._fits += view.is_reduced(nodes) or self._view.is_reduced(nodes) or not self._nodes
+        self._view, self._scene = view, None
+
+    def refresh(self) -> None:
+        session = self.session
+        if self._revealed != session.revealed:
+            self._revealed = session.revealed
+            self._uncover(session.selection)
+        scene = self.drawn()
+        read = (scene, session.moment, session.answer)
+        if not self._read or scene is not self._read[0]:
+            names = [(node.name, title_of(node)) for node in self._nodes]
+            self.show(scene={"drawing": scene, "names": names, "fits": self._fits})
+        if not self._read or any(a is not b for a, b in zip(read, self._read, strict=True)):
+            self.show(readings=readings(scene.cards, session.moment, session.answer))
+        self._read = read
+        selection = {"names": session.selection, "revealed": self._revealed}
+        self.show(selection=selection, status=self._status())
+
+    def _uncover(self, names: Sequence[str]) -> None:
+        if not set(names) <= self.drawn().corners().keys():
+            around = groups_of(self.session.model.nodes[name] for name in names)
+            self._look(View(self._view.collapsed.difference(around)))
+
+    def _status(self) -> dict[str, Any]:
+        session, keeper, focus = self.session, self.session.keeper, self._view.focus
+        answer = None if session.is_solving else session.answer
+        draft = session.draft
+        return {
+            "notice": session.notice,
+            "problem": explain(answer.error) if answer and answer.error else "",
+            "conflict": conflict_of(answer),
+            "solving": session.is_solving,
+            "approximate": approximation(session.answer),
+            "findings": len(session.moment.findings),
+            "canUndo": session.can_undo,
+            "canRedo": session.can_redo,
+            "name": session.model.name,
+            "file": keeper.path.name if keeper.path else "",
+            "origin": keeper.origin.name if keeper.origin else "",
+            "suggestedFile": (keeper.origin.stem if keeper.origin and not keeper.path else "")
+            or session.model.name,
+            "fileChanged": keeper.conflict,
+            "saveFailure": keeper.failure,
+            "draft": draft
+            and {
+                "nodes": len(draft.snapshot.nodes),
+                "written": time.strftime("%d %b %H:%M", time.localtime(draft.written)),
+            },
+            "focus": title_of(session.model.nodes[focus]) if focus else "",
+            "hasGroups": any(node.group for node in self._nodes),
+            "hasCollapsed": bool(self._view.collapsed),
+        }
+
+    def pin(self, moved: Mapping[str, Point] | None = None) -> None:
+        """Fix every card where it is, so that the next edit makes nothing jump. Some may move."""
+        scene, model = self.drawn(), self.session.model
+        before = scene.corners()
+        if moved:
+            still = {key: corner for key, corner in before.items() if key not in moved}
+            self._scene = None
+            place(scene.cards, scene.arcs, {**still, **moved})
+        if self._view.is_reduced(self._nodes):
+            self._view = replace(self._view, corners=scene.corners())
+            return
+        corners = compose(self._nodes).corners() if self._view.collapsed else before.copy()
+        for card in scene.cards:
+            x, y = card.x - before[card.id][0], card.y - before[card.id][1]
+            for name in card.members:
+                corners[name] = corners[name][0] + x, corners[name][1] + y
+            if not card.members and (x or y):
+                corners[card.id] = card.x, card.y
+        for name, corner in corners.items():
+            if model.nodes[name].position != corner:
+                model.update(name, position=corner)
+
+    @command
+    def add(self, x: float, y: float, parent: str | None = None) -> str:
+        """Add a node, as a child of `parent` if one is given."""
+        session, model = self.session, self.session.model
+        name = next(name for n in itertools.count(1) if (name := f"node {n}") not in model.nodes)
+        corner = round(x), round(y)
+        with session.step():
+            if self._view.focus and parent is None:
+                self._look(View(self._view.collapsed))
+            self.pin()
+            reduced = self._view.is_reduced(self._nodes)
+            parents = [parent] if parent else []
+            model.add(name, parents=parents, position=None if reduced else corner)
+            self._view = replace(self._view, corners={**self._view.corners, name: corner})
+            session.select([name])
+        return name
+
+    @command
+    def move(self, corners: Mapping[str, Sequence[float]]) -> None:
+        with self.session.step():
+            self.pin({key: (round(x), round(y)) for key, (x, y) in corners.items()})
+
+    @command
+    def connect(self, parent: str, child: str) -> None:
+        with self.session.step():
+            self.pin()
+            self.session.model.connect(parent, child)
+            self.session.select([child])
+
+    @command
+    def remove(self, names: Sequence[str], arcs: Sequence[Sequence[str]] = ()) -> None:
+        with self.session.step():
+            self.pin()
+            for parent, child in arcs:
+                self.session.model.disconnect(parent, child)
+            self.session.model.remove(*names)
+
+    @command
+    def rename(self, name: str, title: str) -> None:
+        """Change what a card shows: its label if it has one, else its name."""
+        model = self.session.model
+        with self.session.step():
+            self.pin()
+            if model.nodes[name].label:
+                model.update(name, label=title.strip())
+            else:
+                model.rename(name, title.strip())
+
+    @command
+    def lay_out(self) -> None:
+        """Arrange the nodes afresh."""
+        model = self.session.model
+        with self.session.step():
+            if not self._view.focus:
+                loose = [replace(node, position=None) for node in model.nodes.values()]
+                corners = {} if self._view.collapsed else compose(loose).corners()
+                for node in loose:
+                    model.update(node.name, position=corners.get(node.name))
+        self._look(replace(self._view, corners={}))
+        self._fits += 1
+
+    @command
+    def clamp(self, name: str, state: str, exclude: bool = False) -> None:
+        """Observe a state, or with `exclude` rule it out. Doing so again takes that back."""
+        node, old = self.session.model.nodes[name], self.session.moment.findings.get(name)
+        named = old.states(node) if old and old.kind != "likelihood" else []
+        if exclude:
+            out = set(named if old and old.kind == "not" else []) ^ {state}
+            given: object = Not(*(each for each in node.states if each in out)) if out else None
+        else:
+            given = None if named == [state] else state
+        self.session.set_findings({name: None if given is None else Finding.of(node, given)})
+
+    @command
+    def release(self, names: Sequence[str] | None = None) -> None:
+        """Retract the findings on some nodes, or on all."""
+        self.session.set_findings(dict.fromkeys(names or self.session.moment.findings))
+
+    @command
+    def select(self, names: Sequence[str], reveal: bool = False) -> None:
+        nodes = self.session.model.nodes
+        self.session.select([name for name in names if name in nodes], reveal=reveal)
+
+    @command
+    def focus_on(self, name: str | None = None) -> None:
+        """Show only a node with its causes and its effects; with no name, show everything."""
+        with self.session.lock:
+            self.drawn()
+            self._look(View(self._view.collapsed, name and self.session.model.nodes[name].name))
+            self.session.changed()
+
+    @command
+    def collapse(self, group: Sequence[str] | None = None, collapsed: bool = True) -> None:
+        """Collapse or open a group, such as `["Pump", "Seal"]`; with no group, all of them."""
+        with self.session.lock:
+            self.drawn()
+            groups = groups_of(self._nodes).keys()
+            chosen = {(group,) if isinstance(group, str) else tuple(group)} if group else groups
+            now = self._view.collapsed
+            self._look(View(frozenset(groups & (now | chosen if collapsed else now - chosen))))
+            self.session.changed()
+
+    @command
+    def dismiss(self) -> None:
+        self.session.notice = None
+
+    @command
+    def python(self) -> str:
+        return to_python(self.session.model)
+
+    @command
+    def svg(self) -> str:
+        return picture.draw(self.drawn(), self.session.moment, self.session.solved())
+
+    @command
+    def save_as(self, path: str) -> None:
+        file = Path(path.strip() if Path(path.strip()).suffix else path.strip() + SUFFIX)
+        self.session.keeper.save_as(file)
+        self.session.notice = Notice("info", f"Saved {file.expanduser().resolve()}.")
+
+    @command
+    def resolve(self, keep_mine: bool) -> None:
+        self.session.keeper.resolve(keep_mine=keep_mine)
+
+    @command
+    def settle_draft(self, restore: bool) -> None:
+        self.session.settle_draft(restore=restore)

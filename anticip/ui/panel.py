@@ -1,0 +1,97 @@
+"""The base of the widgets that show a session and act on it."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import anywidget
+import msgspec
+import traitlets
+
+from anticip.errors import AnticipError
+from anticip.ui.session import Session
+
+STATIC = Path(__file__).parent / "static"
+_QUICK = 0.03  # seconds; an answer this quick goes out with the click's own update
+_Method = TypeVar("_Method", bound=Callable[..., Any])
+
+
+def command(method: _Method) -> _Method:
+    """Let the front end call a method of a panel, by name and with keywords."""
+    method.is_command = True  # type: ignore[attr-defined]
+    return method
+
+
+def json_trait() -> Any:
+    """A trait for `Panel.show`. It is JSON text, since ipywidgets is slow on nested data."""
+    return traitlets.Unicode("null").tag(sync=True)
+
+
+class Panel(anywidget.AnyWidget):
+    """A widget on a session.
+
+    A subclass names its React component in `view`, sets its traits from the session in `refresh`,
+    and marks with `@command` what the front end may call. Both run with the session's lock held,
+    and their errors are shown in the workbench.
+    """
+
+    view = traitlets.Unicode().tag(sync=True)
+
+    def __init__(self, session: Session) -> None:
+        try:
+            self._esm = (STATIC / "workbench.js").read_text("utf-8")
+            self._css = (STATIC / "workbench.css").read_text("utf-8")
+        except FileNotFoundError:
+            raise AnticipError(
+                "The front end is not built. Run `npm ci && npm run build` in widgets/."
+            ) from None
+        super().__init__()
+        self.session = session
+        self.add_class("anticip-panel")
+        self.on_msg(self._received)
+        with session.lock:
+            self._stop: Callable[[], None] | None = session.observe(self._refresh)
+            self._refresh()
+
+    def refresh(self) -> None:
+        """Bring the traits up to date with the session."""
+        raise NotImplementedError
+
+    def show(self, **values: object) -> None:
+        """Set traits made by `json_trait`. Those that have not changed are not sent."""
+        for name, value in values.items():
+            setattr(self, name, msgspec.json.encode(value).decode())
+
+    @command
+    def undo(self) -> None:
+        self.session.undo()
+
+    @command
+    def redo(self) -> None:
+        self.session.redo()
+
+    def _refresh(self) -> None:
+        with self.hold_sync():
+            self.refresh()
+
+    def _received(self, _: object, message: dict[str, Any], buffers: list[memoryview]) -> None:
+        session, reply = self.session, {"id": message.get("id"), "ok": False}
+        with session.reporting():
+            method = getattr(self, message["command"], None)
+            if not getattr(method, "is_command", False) or method is None:
+                raise AnticipError(f"This panel has no command {message['command']!r}.")
+            keywords = message.get("keywords", {}) | ({"buffers": buffers} if buffers else {})
+            reply |= {"result": method(**keywords), "ok": True}
+        session.wait(_QUICK)
+        # The front end drops what it showed in hope when the reply comes, so state goes first.
+        with session.lock:
+            try:
+                self._refresh()
+            finally:
+                self.send(reply)
+
+    def close(self) -> None:
+        if stop := getattr(self, "_stop", None):
+            stop()
+            self._stop = None
+        super().close()

@@ -1,0 +1,328 @@
+"""The state that all the panels of a workbench share."""
+
+import logging
+import os
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from anticip.errors import AnticipError, AnticipWarning, EvidenceError
+from anticip.model import Model, Snapshot
+from anticip.ui.findings import Finding, Findings, arguments, successors
+from anticip.ui.jobs import Job
+from anticip.ui.keeping import Draft, Keeper
+from anticip.ui.solver import Answer, Moment, Solver
+
+if TYPE_CHECKING:
+    from anticip.inference.beliefs import Beliefs
+
+Source = Model | str | os.PathLike[str] | None
+UNDO_STEPS = 200
+_REST = 0.015  # seconds between refreshes; the server drops messages above 1,000 a second
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A line for the user about the last thing that they did."""
+
+    kind: Literal["error", "info"]
+    text: str
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, AnticipError):
+        return str(error)
+    logging.getLogger("anticip").debug("Unexpected error", exc_info=error)
+    return f"Unexpected {type(error).__name__}: {error}"
+
+
+class Session:
+    """A model with its findings, beliefs, selection, undo history and file.
+
+    The model's lock guards all of it. Observers are called in the background, with that lock held,
+    once for each burst of changes. `answer` lags behind `moment` while beliefs are worked out.
+    """
+
+    def __init__(self, source: Source = None) -> None:
+        if isinstance(source, str | os.PathLike):
+            self.keeper = Keeper.open(Path(source))
+        elif source is None or isinstance(source, Model):
+            self.keeper = Keeper.of(source or Model())
+        else:
+            raise AnticipError(
+                f"Expected a Model or a file's path, not a {type(source).__name__}. "
+                "Convert a pgmpy network with from_pgmpy."
+            )
+        self.model = self.keeper.model
+        self.lock = self.model.lock
+        self.moment = Moment(self.model.snapshot())
+        self.answer: Answer | None = None
+        self.selection: tuple[str, ...] = ()
+        self.revealed = 0
+        """Grows whenever the canvas should bring the selection into view."""
+        self.notice: Notice | None = None
+        self._drafts = self.keeper.drafts()
+        self._past: deque[Moment] = deque(maxlen=UNDO_STEPS)
+        self._future: deque[Moment] = deque()
+        self._steps_open = 0
+        self._gesture: object = None
+        self._observers: list[Callable[[], None]] = []
+        self._solver = Solver()
+        self._solving = Job(self._solve, daemon=False)  # JAX aborts if Python exits under it
+        self._telling = Job(self._tell, rest=_REST)
+        self.keeper.listeners.append(self._telling)
+        self._stop_observing = self.model.observe(self._model_edited)
+        self._solving.request()
+
+    @property
+    def evidence(self) -> MutableMapping[str, Any]:
+        """The findings, as `infer` takes them. Change an item, or assign a new mapping."""
+        return _Arguments(self, forced=False)
+
+    @evidence.setter
+    def evidence(self, findings: Mapping[str, Any] | None) -> None:
+        _Arguments(self, forced=False).replace(findings)
+
+    @property
+    def do(self) -> MutableMapping[str, Any]:
+        """The states that nodes are forced into."""
+        return _Arguments(self, forced=True)
+
+    @do.setter
+    def do(self, states: Mapping[str, Any] | None) -> None:
+        _Arguments(self, forced=True).replace(states)
+
+    @property
+    def beliefs(self) -> "Beliefs":
+        """The beliefs given the evidence. Waits for them, and raises what `infer` raises."""
+        answer = self.solved()
+        if answer.beliefs is None:
+            raise answer.error or AssertionError
+        return answer.beliefs
+
+    def solved(self) -> Answer:
+        """The answer to the present moment, waited for."""
+        return self._solver.solve(self.moment)
+
+    @property
+    def is_solving(self) -> bool:
+        return self.answer is None or not self.answer.moment.asks_as(self.moment)
+
+    def set_findings(self, changes: Mapping[str, Finding | None]) -> None:
+        """Set the findings of some nodes; `None` releases one."""
+        with self.step():
+            self._enter(self.model.snapshot())  # inside a step, the model's news is still to come
+            merged = {**self.moment.findings, **changes}
+            kept = {name: finding for name, finding in merged.items() if finding is not None}
+            self.moment = Moment(self.moment.snapshot, kept)
+
+    def select(self, names: Iterable[str], *, reveal: bool = False) -> None:
+        """Select nodes. With `reveal`, the canvas opens their groups and moves to them."""
+        with self.lock:
+            self.selection = tuple(dict.fromkeys(self.model.nodes[name].name for name in names))
+            self.revealed += reveal
+            self.changed()
+
+    @contextmanager
+    def step(self, gesture: object = None) -> Iterator[None]:
+        """Make changes as one step to undo. Steps in a row with the same `gesture` are one."""
+        with self.lock:
+            before, selection = self.moment, self.selection
+            self._steps_open += 1
+            try:
+                with self.model.transaction():
+                    yield
+            except BaseException:
+                self.moment, self.selection = before, selection
+                raise
+            finally:
+                self._steps_open -= 1
+                self._remember(before, gesture)
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Show errors and warnings in the workbench. Wrap every handler of a widget in this."""
+        with self.lock:
+            self.notice = None
+            try:
+                with warnings.catch_warnings(record=True) as caught:
+                    warnings.simplefilter("always", AnticipWarning)
+                    yield
+            except Exception as error:
+                self.notice = Notice("error", explain(error))
+            else:
+                if told := [str(w.message) for w in caught if w.category is AnticipWarning]:
+                    self.notice = Notice("info", " ".join(told))
+            self.changed()
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._past)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._future)
+
+    def undo(self) -> None:
+        """Take back the last edit or change of evidence, whether a click or Python made it."""
+        self._travel(self._past, self._future)
+
+    def redo(self) -> None:
+        self._travel(self._future, self._past)
+
+    @property
+    def draft(self) -> Draft | None:
+        """Unsaved work from before, if it differs from the model."""
+        return next((d for d in self._drafts if d.snapshot != self.moment.snapshot), None)
+
+    def settle_draft(self, *, restore: bool) -> None:
+        """Restore or discard the draft on offer."""
+        with self.lock:
+            if draft := self.draft:
+                if restore:
+                    self.model.restore(draft.snapshot)
+                    self.keeper.flush()
+                self._drafts.remove(draft)
+                if not (restore and self.keeper.failure):
+                    self.keeper.discard(draft)
+                self.changed()
+
+    def observe(self, callback: Callable[[], None]) -> Callable[[], None]:
+        """Call back after changes. Returns a function that stops this."""
+        self._observers.append(callback)
+        return lambda: self._observers.remove(callback)
+
+    def changed(self) -> None:
+        """Have the observers called soon."""
+        self._telling.request()
+
+    def wait(self, timeout: float | None = None) -> bool:
+        """Wait until the beliefs are worked out and the observers have been told."""
+        return self._solving.wait(timeout) and self._telling.wait(timeout)
+
+    def close(self) -> None:
+        """Stop following the model. Its edits are still saved."""
+        with self.lock:
+            if self._telling in self.keeper.listeners:
+                self.keeper.listeners.remove(self._telling)
+                self._stop_observing()
+        self.keeper.flush()
+
+    def _model_edited(self) -> None:
+        before = self.moment
+        self._enter(self.model.snapshot())
+        self._remember(before, None)
+
+    def _enter(self, snapshot: Snapshot, findings: Findings | None = None) -> None:
+        """Move to a state of the model. The findings follow their nodes, unless they are given."""
+        old = {node.name: node for node in self.moment.snapshot.nodes}
+        now = successors(self.moment.snapshot.nodes, snapshot.nodes)
+        if findings is None:
+            findings = {
+                now[name].name: moved
+                for name, finding in self.moment.findings.items()
+                if name in now and (moved := finding.moved(old[name], now[name]))
+            }
+        present = {node.name for node in snapshot.nodes}
+        renamed = (now[name].name if name in now else name for name in self.selection)
+        self.selection = tuple(name for name in renamed if name in present)
+        self.moment = Moment(snapshot, findings)
+
+    def _remember(self, before: Moment, gesture: object) -> None:
+        if self._steps_open or self.moment == before:
+            return
+        if gesture is None or gesture != self._gesture:
+            self._past.append(before)
+        self._gesture = gesture
+        self._future.clear()
+        self._moved()
+
+    def _travel(self, source: deque[Moment], sink: deque[Moment]) -> None:
+        with self.lock:
+            if source:
+                sink.append(self.moment)
+                moment = source.pop()
+                # Entered first, so that the model's news of it is no change and no step.
+                self._enter(moment.snapshot, moment.findings)
+                self.model.restore(moment.snapshot)
+                self._gesture = None
+                self._moved()
+
+    def _moved(self) -> None:
+        if self.is_solving:
+            self._solving.request()
+        self.changed()
+
+    def _solve(self) -> None:
+        answer = self.solved()
+        with self.lock:
+            self.answer = answer
+            self._moved()
+
+    def _tell(self) -> None:
+        with self.lock:
+            for callback in list(self._observers):
+                try:
+                    callback()
+                except Exception as error:
+                    # Told once only, or a panel that always fails would never let this rest.
+                    if self.notice != (notice := Notice("error", explain(error))):
+                        self.notice = notice
+                        self.changed()
+
+
+class _Arguments(MutableMapping[str, Any]):
+    """A session's evidence, or its interventions, as a live dict."""
+
+    def __init__(self, session: Session, *, forced: bool) -> None:
+        self._session, self._forced = session, forced
+
+    def copy(self) -> dict[str, Any]:
+        moment = self._session.moment
+        nodes = {node.name: node for node in moment.snapshot.nodes}
+        return arguments(moment.findings, nodes, forced=self._forced)
+
+    def replace(self, given: Mapping[str, Any] | None) -> None:
+        if not isinstance(given, Mapping | None):
+            raise EvidenceError(f"Expected a dict of nodes and states, not {given!r}.")
+        with self._session.lock:
+            self._session.set_findings(dict.fromkeys(self) | self._checked(given or {}))
+
+    def _checked(self, given: Mapping[str, Any]) -> dict[str, Finding | None]:
+        nodes = self._session.model.nodes
+        return {
+            name: None if value is None else Finding.of(nodes[name], value, forced=self._forced)
+            for name, value in given.items()
+        }
+
+    def __getitem__(self, name: str) -> Any:
+        with self._session.lock:
+            finding = self._session.moment.findings[name]
+            if (finding.kind == "do") != self._forced:
+                raise KeyError(name)
+            return finding.value(self._session.model.nodes[name])
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        with self._session.lock:
+            self._session.set_findings(self._checked({name: value}))
+
+    def __delitem__(self, name: str) -> None:
+        if name not in self:
+            raise KeyError(name)
+        self[name] = None
+
+    def clear(self) -> None:
+        self.replace(None)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.copy())
+
+    def __len__(self) -> int:
+        return len(self.copy())
+
+    def __repr__(self) -> str:
+        return repr(self.copy())

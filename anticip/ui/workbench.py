@@ -1,0 +1,179 @@
+"""The workbench: the canvas and its panels, arranged around one session."""
+
+import os
+from collections.abc import Callable, Mapping, MutableMapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import ipywidgets
+from IPython.display import DisplayHandle, display
+
+from anticip.errors import FileError
+from anticip.model import Model
+from anticip.ui import picture
+from anticip.ui.canvas import Canvas
+from anticip.ui.inspector import Inspector
+from anticip.ui.jobs import Job
+from anticip.ui.remarks import Remarks
+from anticip.ui.session import Session, Source
+
+if TYPE_CHECKING:
+    from anticip.inference.beliefs import Beliefs
+
+_STILL_DELAY = 1.5  # seconds between updates of the static picture
+
+
+class Workbench(ipywidgets.VBox):  # type: ignore[misc]
+    """Draw a model, click evidence and read the beliefs.
+
+    `source` is a `Model`, which the workbench then shares with your code; or a file's path; or
+    nothing, for a new model. A `.anticip.json` file is created if need be, and saved after each
+    edit. Edits to any other model go to a recovery file. `height` is in pixels.
+    """
+
+    def __init__(
+        self,
+        source: Source = None,
+        evidence: Mapping[str, Any] | None = None,
+        *,
+        do: Mapping[str, Any] | None = None,
+        height: int = 560,
+    ) -> None:
+        super().__init__()
+        self.session = Session(source)
+        self.session.evidence, self.session.do = evidence, do
+        self.canvas = Canvas(self.session)
+        self.inspector = Inspector(self.session)
+        self._panels: list[tuple[str, ipywidgets.Widget, Callable[[], bool]]] = []
+        self._side = ipywidgets.Tab().add_class("anticip-side")
+        main = ipywidgets.HBox([self.canvas, self._side], layout={"height": f"{height}px"})
+        self.children = [main.add_class("anticip-main")]
+        self.add_class("anticip-workbench")
+        self._stills: list[Any] = []
+        self._still_of: tuple[str, str] | None = None
+        self._photographer = Job(self._update_stills, delay=_STILL_DELAY)
+        self.add_panel("Inspector", self.inspector)
+        self.add_panel("Report", Remarks(self.session), when=lambda: bool(self.model.report))
+        self.session.observe(self._arrange)
+
+    @property
+    def model(self) -> Model:
+        """The model on the canvas. An edit on either side shows on the other."""
+        return self.session.model
+
+    @property
+    def evidence(self) -> MutableMapping[str, Any]:
+        """The findings, as `infer` takes them. Change an item, or assign a new dict."""
+        return self.session.evidence
+
+    @evidence.setter
+    def evidence(self, findings: Mapping[str, Any] | None) -> None:
+        self.session.evidence = findings
+
+    @property
+    def do(self) -> MutableMapping[str, Any]:
+        """The states that nodes are forced into. Change an item, or assign a new dict."""
+        return self.session.do
+
+    @do.setter
+    def do(self, states: Mapping[str, Any] | None) -> None:
+        self.session.do = states
+
+    @property
+    def beliefs(self) -> "Beliefs":
+        """The beliefs that the bars show."""
+        return self.session.beliefs
+
+    def select(self, *names: str) -> None:
+        """Select nodes and bring them into view."""
+        self.session.select(names, reveal=True)
+
+    def undo(self) -> None:
+        """Take back the last edit or change of evidence."""
+        self.session.undo()
+
+    def redo(self) -> None:
+        self.session.redo()
+
+    def save(self, path: str | os.PathLike[str] | None = None) -> None:
+        """Finish saving; or write a new file, which gets later edits too if it is .anticip.json."""
+        keeper = self.session.keeper
+        if path is not None and Path(path).expanduser().resolve() != keeper.path:
+            keeper.save_as(Path(path))
+            self.session.changed()
+            return
+        keeper.flush()
+        if keeper.path is None:
+            raise FileError(f"This model has no file. Call save('{self.model.name}.anticip.json').")
+        if keeper.conflict:
+            raise FileError(f"Someone else has changed {keeper.path.name}. Save to another name.")
+        if keeper.failure:
+            raise FileError(keeper.failure)
+
+    def to_svg(self) -> str:
+        """The canvas as an SVG picture."""
+        self.session.solved()  # waited for before the lock is taken
+        with self.session.lock:
+            return self.canvas.svg()
+
+    def add_panel(
+        self,
+        title: str,
+        panel: ipywidgets.Widget,
+        *,
+        below: bool = False,
+        when: Callable[[], bool] = lambda: True,
+    ) -> None:
+        """Add a widget as a tab beside the canvas, shown while `when()` holds, or else `below` it."""
+        with self.session.lock:
+            if below:
+                self.children = [*self.children, panel]
+            else:
+                self._panels.append((title, panel, when))
+                self._arrange()
+
+    def _arrange(self) -> None:
+        titles, panels = zip(
+            *((t, panel) for t, panel, when in self._panels if when()), strict=True
+        )
+        if panels != self._side.children:
+            self._side.children, self._side.titles = panels, titles
+        if self._stills:
+            self._photographer.request()
+
+    def _still(self) -> dict[str, str]:
+        with self.session.lock:
+            self.canvas.refresh()
+            self._still_of = self.canvas.scene, self.canvas.readings
+            scene, moment, answer = self.canvas.drawn(), self.session.moment, self.session.answer
+        svg = picture.draw(scene, moment, answer, key="anticip-still")
+        return {"image/svg+xml": svg, "text/plain": repr(self)}
+
+    def _update_stills(self) -> None:
+        if self._still_of != (self.canvas.scene, self.canvas.readings):
+            still = self._still()
+            for handle in self._stills:
+                handle.update(still, raw=True)
+
+    def _repr_mimebundle_(self, **keywords: Any) -> dict[str, Any]:
+        return {**super()._repr_mimebundle_(**keywords), "image/svg+xml": self.to_svg()}
+
+    def _ipython_display_(self) -> None:
+        # The picture is an output of its own, because updating an output draws its widget anew.
+        # The style sheet hides it while the widget above it is alive.
+        display(super()._repr_mimebundle_(), raw=True)  # type: ignore[no-untyped-call]
+        self.session.wait(3)
+        handle: DisplayHandle = display(self._still(), raw=True, display_id=True)  # type: ignore[no-untyped-call]
+        self._stills = [*self._stills[-3:], handle] if handle else []
+
+    def close(self) -> None:
+        """Take the workbench off the page. The model's edits are still saved."""
+        if hasattr(self, "_panels"):
+            self._stills = []
+            self.session.close()
+            for panel in (self.canvas, *(panel for _, panel, _ in self._panels)):
+                panel.close()
+        super().close()
+
+    def __repr__(self) -> str:
+        return f"<Workbench on {self.model!r}>"

@@ -1,0 +1,132 @@
+import {
+  CircleHelp,
+  Code,
+  Crosshair,
+  Expand,
+  FoldVertical,
+  ImageDown,
+  Network,
+  PanelRight,
+  Redo2,
+  SquarePlus,
+  Trash2,
+  Undo2,
+  UnfoldVertical,
+} from "lucide-react";
+import type { MouseEvent } from "react";
+import { useBridge, useTrait } from "../bridge";
+import { Tool } from "../controls";
+import { Search } from "../Search";
+import type { Scene, Status } from "../types";
+import type { Actions } from "./actions";
+import type { DialogName } from "./Dialogs";
+
+const workbenchOf = ({ currentTarget }: MouseEvent) =>
+  currentTarget.closest<HTMLElement>(".anticip-workbench") ??
+  currentTarget.closest<HTMLElement>(".anticip");
+
+function download(name: string, svg: string) {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));
+  link.download = name;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+type Props = { actions: Actions; openDialog: (name: DialogName) => void; focusStage: () => void };
+
+export function Toolbar({ actions, openDialog, focusStage }: Props) {
+  const bridge = useBridge();
+  const status = useTrait<Status>("status");
+  const { names } = useTrait<Scene>("scene");
+  // A button that turns itself off would drop the focus, so the canvas takes it.
+  const then = (act: () => unknown) => () => {
+    focusStage();
+    act();
+  };
+  const run = (command: string, keywords = {}) => then(() => bridge.call(command, keywords));
+  const exportSvg = async () => {
+    const reply = await bridge.call<string>("svg");
+    if (reply.ok) download(`${status.name}.svg`, reply.result);
+  };
+  return (
+    <div className="ac-toolbar">
+      <Tool icon={SquarePlus} label="Add a node" keys="N" onClick={then(actions.add)} />
+      <Tool
+        icon={Trash2}
+        label="Delete"
+        disabled={!actions.canRemove}
+        onClick={then(actions.remove)}
+      />
+      <Tool
+        icon={Undo2}
+        label="Undo"
+        keys="Ctrl+Z"
+        disabled={!status.canUndo}
+        onClick={run("undo")}
+      />
+      <Tool
+        icon={Redo2}
+        label="Redo"
+        keys="Ctrl+Y"
+        disabled={!status.canRedo}
+        onClick={run("redo")}
+      />
+      <hr />
+      <Tool icon={Network} label="Lay out" keys="L" onClick={run("lay_out")} />
+      <Tool
+        icon={Crosshair}
+        label="Show only its causes and effects"
+        keys="C"
+        disabled={!actions.single}
+        onClick={then(actions.focus)}
+      />
+      {status.hasGroups && (
+        <Tool
+          icon={status.hasCollapsed ? UnfoldVertical : FoldVertical}
+          label={status.hasCollapsed ? "Open all groups" : "Collapse all groups"}
+          onClick={run("collapse", { collapsed: !status.hasCollapsed })}
+        />
+      )}
+      <Search
+        label="Find a node"
+        names={names}
+        choose={(name) => run("select", { names: [name], reveal: true })()}
+      />
+      <Tool icon={Code} label="Copy as Python" onClick={() => openDialog("python")} />
+      <Tool icon={ImageDown} label="Export as SVG" onClick={exportSvg} />
+      <hr />
+      <Tool icon={CircleHelp} label="Help" keys="?" onClick={() => openDialog("help")} />
+      <Tool
+        icon={Expand}
+        label="Full screen"
+        onClick={(event) =>
+          document.fullscreenElement
+            ? document.exitFullscreen()
+            : workbenchOf(event)?.requestFullscreen()
+        }
+      />
+      <Tool
+        icon={PanelRight}
+        label="Show or hide the inspector"
+        onClick={(event) => workbenchOf(event)?.toggleAttribute("data-side-hidden")}
+      />
+    </div>
+  );
+}
+
+/** The handle that resizes the panels beside the canvas. */
+export function Splitter() {
+  return (
+    <div
+      className="ac-splitter"
+      onPointerDown={(event) => event.currentTarget.setPointerCapture(event.pointerId)}
+      onPointerMove={(event) => {
+        const workbench = workbenchOf(event);
+        if (!workbench || !event.currentTarget.hasPointerCapture(event.pointerId)) return;
+        const width = workbench.getBoundingClientRect().right - event.clientX;
+        workbench.style.setProperty("--ac-side", `${width}px`);
+      }}
+    />
+  );
+}

@@ -1,0 +1,141 @@
+// Small controls that the panels share.
+import type { LucideIcon } from "lucide-react";
+import { type ComponentProps, type KeyboardEvent, type ReactNode, useRef, useState } from "react";
+
+export const count = (n: number, noun: string) =>
+  `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+
+export const classes = (...names: unknown[]) => names.filter(Boolean).join(" ");
+
+/** Enter, unless it only confirms a choice in an input method, as for Chinese. */
+export const isEnter = (event: KeyboardEvent) =>
+  event.key === "Enter" && !event.nativeEvent.isComposing;
+
+type ToolProps = ComponentProps<"button"> & { icon: LucideIcon; label: string; keys?: string };
+
+export function Tool({ icon: Icon, label, keys, children, ...rest }: ToolProps) {
+  const title = keys ? `${label} (${keys})` : label;
+  return (
+    <button type="button" className="ac-tool" aria-label={label} title={title} {...rest}>
+      <Icon size={15} aria-hidden />
+      {children}
+    </button>
+  );
+}
+
+export function Button({ className, ...rest }: ComponentProps<"button">) {
+  return <button type="button" className={classes("ac-button", className)} {...rest} />;
+}
+
+type FieldProps = Omit<ComponentProps<"input">, "value" | "onChange"> & {
+  value: string;
+  commit: (text: string) => Promise<unknown>;
+  multiline?: boolean;
+};
+
+/** Text that Python owns. What is typed is sent on Enter or on leaving; Escape takes it back. */
+export function Field({ value, commit, multiline, onKeyDown, onBlur, ...rest }: FieldProps) {
+  const [typed, setTyped] = useState<string | null>(null);
+  const unsent = useRef<string | null>(null);
+  const send = () => {
+    const text = unsent.current;
+    unsent.current = null;
+    if (text !== null) commit(text).then(() => unsent.current === null && setTyped(null));
+  };
+  const Tag = (multiline ? "textarea" : "input") as "input";
+  return (
+    <Tag
+      spellCheck={false}
+      autoComplete="off"
+      {...rest}
+      value={typed ?? value}
+      onChange={(event) => {
+        unsent.current = event.target.value;
+        setTyped(event.target.value);
+      }}
+      onPaste={(event) => {
+        rest.onPaste?.(event);
+        if (!event.defaultPrevented) return;
+        unsent.current = null;
+        setTyped(null);
+      }}
+      onBlur={(event) => {
+        send();
+        onBlur?.(event);
+      }}
+      onKeyDown={(event) => {
+        if (event.key === "Escape") {
+          unsent.current = null;
+          setTyped(null);
+        } else if (isEnter(event) && !multiline) send();
+        // While there is typing to undo, Ctrl+Z belongs to the field and not to the model.
+        if (unsent.current !== null && (event.ctrlKey || event.metaKey)) event.stopPropagation();
+        onKeyDown?.(event);
+      }}
+    />
+  );
+}
+
+type ChoiceProps = {
+  label: string;
+  value: string;
+  options: (string | [value: string, text: string])[];
+  choose: (value: string) => void;
+};
+
+export function Choice({ label, value, options, choose }: ChoiceProps) {
+  return (
+    <select aria-label={label} value={value} onChange={(event) => choose(event.target.value)}>
+      {options.map((option) => {
+        const [key, text] = typeof option === "string" ? [option, option] : option;
+        return (
+          <option key={key} value={key}>
+            {text}
+          </option>
+        );
+      })}
+    </select>
+  );
+}
+
+export function Section(props: { title: string; aside?: ReactNode; children?: ReactNode }) {
+  return (
+    <section className="ac-section" aria-label={props.title}>
+      <header>
+        <span>{props.title}</span>
+        {props.aside}
+      </header>
+      {props.children}
+    </section>
+  );
+}
+
+export function Row({ name, children }: { name: string; children: ReactNode }) {
+  return (
+    <div className="ac-row">
+      <span>{name}</span>
+      {children}
+    </div>
+  );
+}
+
+export async function copyText(text: string) {
+  try {
+    await navigator.clipboard.writeText(text);
+  } catch {
+    // A page served over plain HTTP has no clipboard API.
+    const fill = (event: ClipboardEvent) => {
+      event.clipboardData?.setData("text/plain", text);
+      event.preventDefault();
+    };
+    document.addEventListener("copy", fill, { once: true });
+    document.execCommand("copy");
+  }
+}
+
+/** The command that a key press asks for, if it is undo or redo. */
+export function historyKey(event: KeyboardEvent): "undo" | "redo" | null {
+  const key = (event.ctrlKey || event.metaKey) && event.key.toLowerCase();
+  if (key === "y" || (key === "z" && event.shiftKey)) return "redo";
+  return key === "z" ? "undo" : null;
+}

@@ -1,0 +1,120 @@
+import { X } from "lucide-react";
+import { useBridge, useTrait } from "../bridge";
+import { Button, Choice, Field, historyKey, Row, Section, Tool } from "../controls";
+import { Search } from "../Search";
+import type { Named, Overview, Subject } from "../types";
+import { Finding } from "./Finding";
+import { Numbers } from "./Numbers";
+import { States } from "./States";
+import { groupFrom, Summary } from "./Summary";
+import { useUpdate } from "./update";
+
+function Parents({ node }: { node: Subject }) {
+  const bridge = useBridge();
+  const update = useUpdate([node.name]);
+  const names = useTrait<Named[]>("names");
+  const titles = new Map(names);
+  return (
+    <Section title="Parents">
+      {node.parents.map((parent) => (
+        <div key={parent} className="ac-item">
+          <Button className="ac-link" onClick={() => bridge.call("reveal", { names: [parent] })}>
+            {titles.get(parent)}
+          </Button>
+          <Tool
+            icon={X}
+            label={`Remove the arc from ${parent}`}
+            onClick={() => update({ parents: node.parents.filter((each) => each !== parent) })}
+          />
+        </div>
+      ))}
+      <Search
+        label="Add a parent"
+        names={names.filter(([name]) => name !== node.name && !node.parents.includes(name))}
+        choose={(parent) => update({ parents: [...node.parents, parent] })}
+      />
+    </Section>
+  );
+}
+
+function NodeSheet({ node }: { node: Subject }) {
+  const bridge = useBridge();
+  const update = useUpdate([node.name]);
+  return (
+    <>
+      <div className="ac-heading" data-role={node.role}>
+        <i className="ac-role" />
+        <Field
+          aria-label="Name"
+          title={node.name}
+          value={node.name}
+          commit={(to) => bridge.call("rename", { name: node.name, to })}
+        />
+        <Choice
+          label="Role"
+          value={node.role}
+          options={node.roles}
+          choose={(role) => update({ role })}
+        />
+      </div>
+      <States node={node} />
+      <Numbers node={node} />
+      <Finding node={node} />
+      <Parents node={node} />
+      <Section title="About">
+        <Row name="Label">
+          <Field
+            aria-label="Label"
+            placeholder="shown instead of the name"
+            value={node.label}
+            commit={(label) => update({ label })}
+          />
+        </Row>
+        <Row name="Group">
+          <Field
+            aria-label="Group"
+            placeholder="subsystem > item"
+            value={node.group.join(" > ")}
+            commit={(text) => update({ group: groupFrom(text) })}
+          />
+        </Row>
+        <Field
+          multiline
+          aria-label="Notes"
+          placeholder="Notes"
+          value={node.notes}
+          commit={(notes) => update({ notes })}
+        />
+        <small>{[...node.facts, node.source].filter(Boolean).join(" · ")}</small>
+      </Section>
+    </>
+  );
+}
+
+export function Inspector() {
+  const bridge = useBridge();
+  const node = useTrait<Subject | null>("subject");
+  const overview = useTrait<Overview | null>("overview");
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: keys come from the controls inside
+    <div
+      className="ac-sheet"
+      onKeyDown={(event) => {
+        const history = historyKey(event);
+        if (history) {
+          event.preventDefault();
+          bridge.call(history);
+        } else if (event.key === "Escape") {
+          const workbench = event.currentTarget.closest(".anticip-workbench");
+          workbench?.querySelector<HTMLElement>(".ac-stage")?.focus({ preventScroll: true });
+        }
+      }}
+    >
+      {node ? (
+        <NodeSheet key={node.name} node={node} />
+      ) : (
+        overview && <Summary overview={overview} />
+      )}
+    </div>
+  );
+}

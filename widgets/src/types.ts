@@ -1,0 +1,101 @@
+// What Python sends; see scene.py, readings.py, canvas.py and inspector.py in anticip/ui.
+export type Box = { x: number; y: number; width: number; height: number };
+export type Named = [name: string, title: string];
+
+export type Card = Box & {
+  id: string;
+  title: string;
+  lines: string[];
+  rows: number;
+  role: string;
+  tag: string;
+  states: string[];
+  healthy: number;
+  placeholder: boolean;
+  notes: string;
+  group: string[];
+  members: string[];
+};
+export type Frame = Box & { group: string[] };
+export type Drawing = { cards: Card[]; frames: Frame[]; arcs: [string, string][] };
+export type Scene = { drawing: Drawing; names: Named[]; fits: number };
+export type Selection = { names: string[]; revealed: number };
+
+export type Bar = [
+  key: string,
+  label: string,
+  value: number,
+  prior: number,
+  text: string,
+  priorText: string,
+  trend: number,
+  mark: string,
+];
+export type Reading = { bars: Bar[]; finding?: string; conflict?: boolean };
+export type Readings = Record<string, Reading>;
+
+export type Status = {
+  notice: { kind: "error" | "info"; text: string } | null;
+  problem: string;
+  conflict: string[];
+  solving: boolean;
+  approximate: string;
+  findings: number;
+  canUndo: boolean;
+  canRedo: boolean;
+  name: string;
+  file: string;
+  origin: string;
+  suggestedFile: string;
+  fileChanged: boolean;
+  saveFailure: string;
+  draft: { nodes: number; written: string } | null;
+  focus: string;
+  hasGroups: boolean;
+  hasCollapsed: boolean;
+};
+
+export type Subject = {
+  name: string;
+  label: string;
+  notes: string;
+  role: string;
+  roles: string[];
+  states: string[];
+  healthy: string;
+  parents: string[];
+  placeholder: boolean;
+  group: string[];
+  source: string;
+  facts: string[];
+  kind: string;
+  gate: { kind: string; k: number; kinds: string[] } | null;
+  order: string[] | null;
+  finding: { kind: string; weights: number[] } | null;
+};
+
+export type GridPage = {
+  heads: string[];
+  columns: string[];
+  choices: string[];
+  sums: boolean;
+  rows: { labels: string[]; cells: string[]; sum: string }[];
+  start: number;
+  size: number;
+  total: number;
+  drafts: number;
+};
+
+export type Overview = {
+  name: string;
+  notes: string;
+  time_unit: string;
+  nodes: number;
+  arcs: number;
+  selected: Named[];
+  roles: string[];
+  findings: [name: string, title: string, words: string, conflict: boolean][];
+  chance: string;
+  suspects: Bar[];
+  placeholders: string[];
+};
