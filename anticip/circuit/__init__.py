@@ -1,1 +1,1 @@
-"""Arithmetic circuits over numbered variables: planning, lowering and evaluation."""
+"""Sums of products of tables, and their derivatives. Variables here are numbers, not names."""

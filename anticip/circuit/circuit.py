@@ -1,0 +1,132 @@
+"""A circuit: posteriors for any likelihoods, from one plan."""
+
+import copy
+import itertools
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Protocol, Self
+
+import numpy as np
+
+from anticip.circuit.dense import Dense
+from anticip.circuit.factors import Factor, Floats, Scope, log
+from anticip.circuit.plan import MAX_PRODUCTS, Plan, make_plan
+from anticip.circuit.program import lower
+
+if TYPE_CHECKING:
+    from anticip.circuit.evaluator import Loaded
+
+# Every value and derivative is at most 1, so each underflow moves a result by under 1e-307.
+# Above this total that is nothing; below it, the case is run again in logarithms.
+_TRUSTED_TOTAL = 1e-200
+_MOST_INSTRUCTIONS = 2**24 * 4 // 5
+_LEAST_DENSE_COST = 2**16
+_MOST_LOWERED_PRODUCTS = 2**24
+
+
+class _Runner(Protocol):
+    def run(self, likelihoods: Floats, in_logs: bool, derivatives: bool) -> Floats: ...
+
+
+def plan_for(
+    sizes: Sequence[int],
+    factors: Sequence[Factor],
+    asked: Sequence[int],
+    most_products: float = MAX_PRODUCTS,
+) -> Plan | None:
+    """A plan whose inputs are the likelihoods of the asked variables, then the factors."""
+    scopes: list[Scope] = [(variable,) for variable in asked] + [f.scope for f in factors]
+    if 1 in sizes:
+        scopes = [tuple(v for v in scope if sizes[v] > 1) for scope in scopes]
+    return make_plan(sizes, scopes, most_products)
+
+
+class Circuit:
+    """Likelihoods and posteriors have a row for each case, and a column for each asked state.
+
+    A circuit that is `reused` is lowered to instructions for JAX, where that is the faster way.
+    """
+
+    def __init__(
+        self, plan: Plan, factors: Sequence[Factor], asked: Sequence[int], *, reused: bool = False
+    ) -> None:
+        self.plan = plan
+        self._widths = [plan.sizes[variable] for variable in asked]
+        self._starts = np.array([0, *itertools.accumulate(self._widths)][:-1], np.intp)
+        self._owner = np.repeat(np.arange(len(asked)), self._widths)
+        self._loaded: Loaded | None = None
+        self._nonzero = np.zeros(0, bool)
+        self._runner: _Runner
+        if reused and plan.products <= _MOST_LOWERED_PRODUCTS:
+            self._lower(_flat(factors) > 0, None)
+        self._fill(factors)
+
+    def with_numbers(self, factors: Sequence[Factor]) -> Self:
+        """The circuit for other numbers in the same factors. JAX has nothing new to compile."""
+        if all(
+            old.table is new.table or np.array_equal(old.table, new.table)
+            for old, new in zip(self._factors, factors, strict=True)
+        ):
+            return self
+        circuit = copy.copy(self)
+        if self._loaded and (revived := (_flat(factors) > 0) & ~self._nonzero).any():
+            # Someone who fills one zero of a table will fill others.
+            sizes = [factor.table.size for factor in factors]
+            edited = np.logical_or.reduceat(revived, np.cumsum(sizes) - sizes)
+            circuit._lower(self._nonzero | np.repeat(edited, sizes), self._loaded.capacity)
+        circuit._fill(factors)
+        return circuit
+
+    def _lower(self, nonzero: np.ndarray, capacity: int | None) -> None:
+        from anticip.circuit.evaluator import Loaded, capacity_for, needs
+
+        self._nonzero, self._loaded = nonzero, None
+        program = lower(self.plan, self._widths, nonzero, capacity or _worth_lowering(self.plan))
+        if program and needs(program) <= (capacity := capacity or capacity_for(program)):
+            self._loaded = Loaded(program, capacity)
+
+    def _fill(self, factors: Sequence[Factor]) -> None:
+        self._factors = factors
+        if self._loaded:
+            from anticip.circuit.evaluator import Evaluator
+
+            self._runner = Evaluator(self._loaded, _flat(factors))
+        else:
+            self._runner = Dense(self.plan, [factor.table for factor in factors], self._widths)
+
+    def log_totals(self, likelihoods: Floats) -> Floats:
+        """log Σ Π factors × likelihoods, for each case."""
+        totals = self._runner.run(likelihoods, False, False)[:, 0]
+        logs = log(totals)
+        if (tiny := totals < _TRUSTED_TOTAL).any():
+            logs[tiny] = self._runner.run(log(likelihoods[tiny]), True, False)[:, 0]
+        return logs
+
+    def posteriors(self, likelihoods: Floats) -> tuple[Floats, Floats]:
+        """The posteriors and log totals. A case whose total is zero has -inf, and zeros."""
+        found = self._runner.run(likelihoods, False, True)
+        totals, weights = found[:, 0], found[:, 1:] * likelihoods
+        if totals.min() >= _TRUSTED_TOTAL:
+            return self._normalised(weights), np.log(totals)
+        logs, tiny = log(totals), totals < _TRUSTED_TOTAL
+        given = log(likelihoods[tiny])
+        found = self._runner.run(given, True, True)
+        logs[tiny] = found[:, 0]
+        weights[tiny] = np.exp(found[:, 1:] + given - np.nan_to_num(found[:, :1], neginf=0))
+        possible = logs > -np.inf
+        weights[possible] = self._normalised(weights[possible])
+        return weights, logs
+
+    def _normalised(self, weights: Floats) -> Floats:
+        # By each variable's own sum, so that a certain state comes out as exactly 1.
+        weights /= np.add.reduceat(weights, self._starts, axis=1).take(self._owner, axis=1)
+        return weights
+
+
+def _worth_lowering(plan: Plan) -> int:
+    """How many instructions run in the time that matrix products take, as measured."""
+    dense = 7000 * len(plan.steps) + 2 * plan.numbers + plan.products // 8
+    return min(max(dense, _LEAST_DENSE_COST), _MOST_INSTRUCTIONS)
+
+
+def _flat(factors: Sequence[Factor]) -> Floats:
+    return np.concatenate([factor.table for factor in factors], axis=None)

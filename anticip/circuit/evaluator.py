@@ -1,0 +1,157 @@
+"""The one jitted loop that runs every program.
+
+A program is data, and its arrays are padded to a few sizes, so JAX compiles once for each size and
+not for each model.
+
+XLA turns a loop into plain machine code only if its body is tiny and has a single update in place.
+A second update, or rows of 16 cases, makes it 20 to 1,000 times slower: measure any change here.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array, lax
+
+from anticip.circuit.factors import Floats, log
+from anticip.circuit.program import Program
+
+_LEAST_CAPACITY = 2**16
+_LEAST_WIDTH = 2**10
+_BATCH_WIDTH = 2**15
+_LANES = 8  # cases that share an instruction, in a batch
+_MOST_LANED_SLOTS = 2**19  # past this, lanes no longer fit in the cache
+_CLEARED = 4  # rows in one turn of the clearing loop
+
+_get = partial(lax.dynamic_index_in_dim, keepdims=False, allow_negative_indices=False)
+_put = partial(lax.dynamic_update_slice_in_dim, axis=0, allow_negative_indices=False)
+
+
+def _repeat(times: Array, body: Callable[[Array, Array], Array], state: Array) -> Array:
+    return jnp.asarray(lax.fori_loop(np.uint32(0), times, body, state))
+
+
+def _copy(target: Array, at: Array | int, source: Array, start: Array, count: Array) -> Array:
+    return _repeat(count, lambda i, t: _put(t, _get(source, start + i)[None], at + i), target)
+
+
+@partial(jax.jit, donate_argnums=0)
+def _evaluate(v: Array, instructions: Array, header: Array, given: Array) -> tuple[Array, Array]:
+    """Run the program on each case of `given`, whose cases lie `width + 1` rows apart."""
+    cases, width, total, slots, plain, in_logs = header
+    zeros = jnp.full((_CLEARED, *v.shape[1:]), jnp.where(in_logs > 0, -jnp.inf, 0.0))
+
+    def execute(
+        add: Callable[..., Array], times: Callable[..., Array], i: Array, v: Array
+    ) -> Array:
+        o, a, b = _get(instructions, i)
+        return _put(v, add(_get(v, o), times(_get(v, a), _get(v, b)))[None], o)
+
+    def one(case: Array, state: tuple[Array, Array]) -> tuple[Array, Array]:
+        v, found = state
+        start = case * (width + 1)
+        v = _copy(v, 0, given, start, width)
+        turns = (slots - total) // _CLEARED + 1
+        v = _repeat(turns, lambda i, v: _put(v, zeros, total + i * _CLEARED), v)
+        # One of these two loops is empty. Compiling both now saves a pause at the first underflow.
+        v = _repeat(plain, partial(execute, lax.add, lax.mul), v)
+        if v.ndim == 1:
+            v = _repeat(in_logs, partial(execute, jnp.logaddexp, lax.add), v)
+        return v, _copy(found, start, v, total, width + 1)
+
+    v, found = lax.fori_loop(np.uint32(0), cases, one, (v, jnp.zeros_like(given)))
+    return v, found
+
+
+def _bucket(size: int, least: int) -> int:
+    return max(least, 1 << (size - 1).bit_length())
+
+
+def capacity_for(program: Program) -> int:
+    """The size bucket of a program, with room for some zero parameters to become non-zero."""
+    return _bucket(int(1.25 * needs(program)), _LEAST_CAPACITY)
+
+
+def needs(program: Program) -> int:
+    return max(len(program.instructions), program.slots + _CLEARED)
+
+
+class Loaded:
+    """A program on the processor. Scalar loops are its only form, so it never goes to a GPU."""
+
+    def __init__(self, program: Program, capacity: int) -> None:
+        self.program, self.capacity = program, capacity
+        self.device = jax.devices("cpu")[0]
+        padded = np.zeros((capacity, 3), np.uint32)
+        padded[: len(program.instructions)] = program.instructions
+        self.instructions = jax.device_put(padded, self.device)
+        self._headers: dict[tuple[int, bool, bool], Array] = {}
+
+    def header(self, cases: int, in_logs: bool, derivatives: bool) -> Array:
+        key = cases, in_logs, derivatives
+        if (header := self._headers.get(key)) is None:
+            program = self.program
+            length = len(program.instructions) if derivatives else program.forward
+            lengths = (0, length) if in_logs else (length, 0)
+            numbers = [cases, program.width, program.total, program.slots, *lengths]
+            header = self._headers[key] = jax.device_put(np.array(numbers, np.uint32), self.device)
+        return header
+
+
+class Evaluator:
+    """A program with the values of its parameters."""
+
+    def __init__(self, loaded: Loaded, parameters: Floats) -> None:
+        self._loaded = loaded
+        self._constants = np.append(parameters[loaded.program.parameters], 1.0)
+        self._rows = _bucket(loaded.program.width + 1, _LEAST_WIDTH)
+        # A call takes a buffer and gives one back, so threads and interrupts can't share one.
+        self._buffers: dict[tuple[tuple[int, ...], bool], Array] = {}
+
+    def run(self, likelihoods: Floats, in_logs: bool, derivatives: bool) -> Floats:
+        """For each case: the total, then its derivative by each likelihood, if these are wanted."""
+        cases, width = likelihoods.shape
+        if cases == 1:
+            given = np.zeros(self._rows)
+            given[:width] = likelihoods
+            return self._call(given, 1, in_logs, derivatives)[None, : width + 1]
+        if in_logs or cases < _LANES * 4 or self._loaded.program.slots > _MOST_LANED_SLOTS:
+            return np.concatenate(
+                [self.run(row[None], in_logs, derivatives) for row in likelihoods]
+            )
+        rows = max(self._rows, _BATCH_WIDTH)
+        groups = rows // (width + 1)
+        found = np.empty((cases, width + 1))
+        for start in range(0, cases, groups * _LANES):
+            part = likelihoods[start : start + groups * _LANES]
+            turns = -(-len(part) // _LANES)
+            given = np.zeros((rows, _LANES))
+            padded = np.resize(part, (turns * _LANES, width)).reshape(turns, _LANES, width)
+            given[: turns * (width + 1)].reshape(turns, -1, _LANES)[:, :width] = padded.mT
+            result = self._call(given, turns, False, derivatives)[: turns * (width + 1)]
+            by_case = result.reshape(turns, width + 1, _LANES).mT.reshape(-1, width + 1)
+            found[start : start + len(part)] = by_case[: len(part)]
+        return found
+
+    def _call(self, given: Floats, cases: int, in_logs: bool, derivatives: bool) -> Floats:
+        loaded, key = self._loaded, (given.shape[1:], in_logs)
+        header = loaded.header(cases, in_logs, derivatives)
+        with jax.enable_x64(True):
+            if (buffer := self._buffers.pop(key, None)) is None:
+                buffer = self._new_buffer(*key)
+            buffer, found = _evaluate(buffer, loaded.instructions, header, given)
+        result = np.asarray(found)
+        self._buffers[key] = buffer
+        return result
+
+    def _new_buffer(self, lanes: tuple[int, ...], in_logs: bool) -> Array:
+        program = self._loaded.program
+        size = (
+            _bucket(program.slots + _CLEARED, _LEAST_CAPACITY) if lanes else self._loaded.capacity
+        )
+        values = np.zeros((size, *lanes))
+        constants = log(self._constants) if in_logs else self._constants
+        values.T[..., program.width : program.total] = constants
+        return jax.device_put(values, self._loaded.device, may_alias=False)

@@ -1,0 +1,156 @@
+"""The answer of `infer`."""
+
+from collections.abc import Iterator, Mapping
+from html import escape
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from anticip.circuit.factors import Floats
+from anticip.inference.layout import Layout
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import xarray as xr
+
+_SHOWN = 40
+
+
+def _short(probability: float) -> str:
+    """Enough digits to tell a probability from both 0 and 1."""
+    if 0.999 < probability < 1:
+        return f"1 - {1 - probability:.2g}" if probability > 0.9999999 else f"{probability:.7g}"
+    return f"{probability:.4g}"
+
+
+class Beliefs:
+    """P(node | evidence) for every node: a view of one flat array.
+
+    - `values`: the last axis is every state of every node, in model order. A table of cases adds
+      a first axis.
+    - `log_evidence`: log P(evidence), for each case if there are cases.
+    - `exact`: False if any value is an approximation. `error` is then the estimated standard error
+      of each value, 0 for those that are exact.
+    """
+
+    __slots__ = ("_cases", "_layout", "error", "log_evidence", "values")
+
+    def __init__(
+        self,
+        layout: Layout,
+        values: Floats,
+        log_evidence: Any,
+        error: Floats | None = None,
+        cases: "pd.Index | None" = None,
+    ) -> None:
+        self._layout, self._cases = layout, cases
+        self.values, self.log_evidence, self.error = values, log_evidence, error
+
+    @property
+    def exact(self) -> bool:
+        return self.error is None
+
+    def __getitem__(self, name: str) -> "xr.DataArray":
+        """One node's posterior, over "state"."""
+        import xarray as xr
+
+        span = self._layout.span(name)
+        coords: dict[str, Any] = {"state": list(self._layout.nodes[name].states)}
+        if self._cases is not None:
+            coords = {"case": self._cases.to_flat_index().rename("case"), **coords}
+        attrs = self._attrs(span)
+        return xr.DataArray(self.values[..., span], coords, list(coords), name, attrs)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._layout.nodes)
+
+    def __len__(self) -> int:
+        return len(self._layout.nodes)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._layout.nodes
+
+    def _attrs(self, span: slice = slice(None)) -> dict[str, Any]:
+        if self.error is None:
+            return {}
+        return {"approximate": 1, "error": float(self.error[..., span].max(initial=0))}
+
+    def _index(self) -> "pd.MultiIndex":
+        import pandas as pd
+
+        nodes = self._layout.nodes.values()
+        names = [node.name for node in nodes for _ in node.states]
+        states = [state for node in nodes for state in node.states]
+        return pd.MultiIndex.from_arrays([names, states], names=["node", "state"])
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """A row for each (node, state), with its probability, and its error if approximate.
+
+        For a table of cases: a row for each case and a column for each (node, state).
+        """
+        import pandas as pd
+
+        if self._cases is not None:
+            frame = pd.DataFrame(self.values, self._cases, self._index())
+        else:
+            errors = {} if self.error is None else {"error": self.error}
+            frame = pd.DataFrame({"probability": self.values, **errors}, self._index())
+        frame.attrs = self._attrs()
+        return frame
+
+    def to_xarray(self) -> "xr.Dataset":
+        """`probability` over "outcome", which is indexed by "node" and "state", and `log_evidence`.
+
+        An approximate answer also has `error`.
+        """
+        import xarray as xr
+
+        coords = xr.Coordinates.from_pandas_multiindex(self._index(), "outcome")
+        cases = [] if self._cases is None else ["case"]
+        if self._cases is not None:
+            coords["case"] = self._cases.to_flat_index().rename("case")
+        data: dict[str, Any] = {
+            "probability": ([*cases, "outcome"], self.values),
+            "log_evidence": (cases, self.log_evidence),
+        }
+        if self.error is not None:
+            data["error"] = [*cases, "outcome"], self.error
+        return xr.Dataset(data, coords, self._attrs())
+
+    def _title(self) -> str:
+        kind = "Exact" if self.exact else f"Approximate (±{self._attrs()['error']:.1g})"
+        if self._cases is not None:
+            return f"{kind} beliefs for {len(self):,} nodes in {len(self._cases):,} cases"
+        return f"{kind} beliefs for {len(self):,} nodes; log P(evidence) = {self.log_evidence:.6g}"
+
+    def _shown(self) -> Iterator[tuple[str, Mapping[str, float]]]:
+        for node in islice(self._layout.nodes.values(), _SHOWN if self._cases is None else 0):
+            values = self.values[self._layout.span(node.name)].tolist()
+            yield node.name, dict(zip(node.states, values, strict=True))
+
+    def _rest(self) -> list[str]:
+        more = len(self) - _SHOWN
+        return [f"... and {more:,} more nodes"] if more > 0 and self._cases is None else []
+
+    def __repr__(self) -> str:
+        lines = [
+            f"{name}: {', '.join(f'{state} {_short(p)}' for state, p in belief.items())}"
+            for name, belief in self._shown()
+        ]
+        return "\n  ".join([self._title(), *lines, *self._rest()])
+
+    def _repr_html_(self) -> str:
+        if self._cases is not None:
+            table = self.to_pandas().to_html(max_rows=10, max_cols=12, float_format=_short)
+            return f"<p>{self._title()}</p>{table}"
+        left = '<td style="text-align:left">'
+        rows = "".join(
+            f"<tr>{left}<b>{'' if index else escape(name)}</b></td>{left}{escape(state)}</td>"
+            f'<td>{_short(p)}</td><td style="width:120px"><div style="height:9px;'
+            f'width:{p:.1%};background:var(--jp-brand-color1,#1976d2)"></div></td></tr>'
+            for name, belief in self._shown()
+            for index, (state, p) in enumerate(belief.items())
+        )
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore"><p>{self._title()}</p>'
+            f"<table>{rows}</table>{''.join(self._rest())}</div>"
+        )
