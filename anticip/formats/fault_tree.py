@@ -1,11 +1,10 @@
 """Static fault trees in the Open-PSA Model Exchange Format."""
 
 import re
-import warnings
 from collections import Counter
 from typing import Any
 
-from anticip.errors import AnticipError, AnticipWarning, listing, suggestion
+from anticip.errors import AnticipError, listing, suggestion
 from anticip.formats import xmltree
 from anticip.formats.fault_tree_values import (
     DESCRIPTION,
@@ -17,7 +16,7 @@ from anticip.formats.fault_tree_values import (
     not_modelled,
     truth,
 )
-from anticip.formats.reading import Draft, FilePath, Unreadable, opened, shown
+from anticip.formats.reading import Draft, FilePath, Unreadable, opened, shown, warn_of_placeholders
 from anticip.formats.xmltree import Element
 from anticip.model import Model
 from anticip.model.node import is_finite
@@ -51,7 +50,9 @@ def read_fault_tree(
                 "For a Bayesian network, use read.",
                 root.line,
             )
-        return read(root, source.name, mission_time)
+        model = read(root, source.name, mission_time)
+    warn_of_placeholders(model, source.name)
+    return model
 
 
 def read(root: Element, source: str, mission_time: float | None = None) -> Model:
@@ -216,13 +217,6 @@ class _Tree:
         text = f"{len(gates):,} gates and {basic:,} basic events. Top: {listing(tops) or 'none'}."
         draft.remark("summary", text, None, *tops)
         draft.remarks.insert(0, draft.remarks.pop())
-        if unknown := [name for name, keywords in nodes.items() if keywords.get("placeholder")]:
-            warnings.warn(
-                f"{draft.source} gives no probability for {listing(unknown)}, so answers rest on "
-                f"the placeholder {PLACEHOLDER}. Define them, or merge a model that does.",
-                AnticipWarning,
-                stacklevel=5,
-            )
 
 
 def _certain(value: bool) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from types import ModuleType
 
 from anticip.errors import AnticipWarning, FileError, ModelError, listing
-from anticip.formats.reading import FilePath, opened
+from anticip.formats.reading import FilePath, opened, warn_of_placeholders
 from anticip.model import Model
 
 # The module for each suffix. They are imported on demand: loading them all takes longer than
@@ -59,6 +59,8 @@ def read(path: FilePath, *, encoding: str | None = None) -> Model:
     reader = _by_suffix(READERS, path, "read")
     with opened(path, encoding) as source:
         model: Model = reader.read(source)
+    if Path(path).suffix.lower() != ".json":  # there, the modeler has marked them already
+        warn_of_placeholders(model, source.name)
     return model
 
 

@@ -59,10 +59,7 @@ def _parents_first(model: Model) -> bool:
 
 
 def to_python(model: Model) -> str:
-    """Code that leaves a model with the same nodes, in the same order, in the variable `model`.
-
-    The import report is not part of it.
-    """
+    """Code that leaves an equal model, without the import report, in the variable `model`."""
     with model.lock:
         about = {"time_unit": model.time_unit, "notes": model.notes}
         about = {key: value for key, value in about.items() if value != getattr(Model(), key)}

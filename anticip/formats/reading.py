@@ -4,6 +4,7 @@ import itertools
 import math
 import os
 import re
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -12,7 +13,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from anticip.errors import FileError, ModelError, listing, suggestion
+from anticip.errors import AnticipWarning, FileError, ModelError, listing, suggestion
 from anticip.model import FILE_TOLERANCE, Keywords, Model, Remark, Report
 from anticip.model.distributions import Floats, check_table_size
 from anticip.model.report import RemarkKind
@@ -73,6 +74,17 @@ def opened(path: FilePath, encoding: str | None = None) -> Iterator[Source]:
     except Unreadable as error:
         place = f", line {error.line}" if error.line else ""
         raise FileError(f"{file.name}{place}: {error}") from None
+
+
+def warn_of_placeholders(model: Model, source: str) -> None:
+    """A missing number may be a slip of the pen, so it gets more than a line in the report."""
+    if unknown := [name for name, node in model.nodes.items() if node.placeholder]:
+        warnings.warn(
+            f"{source} gives no probabilities for {listing(unknown)}, so answers rest on "
+            "placeholders. Give them with update, or merge a model that has them.",
+            AnticipWarning,
+            stacklevel=3,
+        )
 
 
 def shown(text: str) -> str:

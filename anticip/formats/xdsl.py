@@ -45,7 +45,7 @@ def _declare(draft: Draft, node: Element) -> None:
 
 
 def _define(draft: Draft, node: Element) -> None:
-    node.allow("state", "parents", "property", *_CONTENT[node.tag])
+    node.allow("state", "parents", "property", "intervals", "pointvalues", *_CONTENT[node.tag])
     name, parents = node.need("id"), node.text_of("parents").split()
     content = node.one(_CONTENT[node.tag][-1])
     words = content.text.split()

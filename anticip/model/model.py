@@ -65,7 +65,13 @@ class Model:
         """
         model = cls()
         model.describe(**about)
-        outlines = Nodes({name: edits.outline(name, keywords) for name, keywords in nodes.items()})
+        outlines = Nodes()
+        for name, keywords in nodes.items():
+            try:
+                outlines[name] = edits.outline(name, keywords)
+            except ModelError as error:
+                error.node = name  # a reader finds the file's line by it
+                raise
         edits.check_acyclic({name: node.parents for name, node in outlines.items()})
         for name, node in outlines.items():
             model._nodes[node.name] = edits.completed(node, outlines, nodes[name], tolerance)
@@ -268,7 +274,10 @@ class Model:
             )
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Model) and self.snapshot() == other.snapshot()
+        """Equal in all but the report, which tells only how a model came about."""
+        if not isinstance(other, Model):
+            return NotImplemented
+        return replace(self.snapshot(), report=None) == replace(other.snapshot(), report=None)
 
     def __reduce__(self) -> tuple[Callable[[Snapshot], Self], tuple[Snapshot]]:
         return self.from_snapshot, (self.snapshot(),)

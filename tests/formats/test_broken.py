@@ -46,6 +46,7 @@ def refusal(path, text):
         ("valve.xdsl", "</nodes>", "</node>", 18, "mismatched tag"),
         ("valve.xdsl", 'cpt id="valve"', 'cpt id="wear"', 8, "declared twice"),
         ("valve.xml", "<FOR>valve", "<FOR>wear", 12, "second table"),
+        ("valve.xml", ">loud<", "><", 13, "not blank"),
         ("valve.uai", "3 0 1 2", "3 0 1 7", 6, "from 0 to 2"),
         ("valve.uai", "0.3 0.5\n", "0.3\n", 17, "ends before"),
         ("valve.uai", "0.3 0.5\n", "0.3 0.5\n1\n", 18, "follows the last table"),

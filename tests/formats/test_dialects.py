@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import anticip as ac
+from anticip.errors import AnticipWarning
 
 SAMPLES = Path(__file__).parent / "samples"
 VALVES = sorted(SAMPLES.glob("valve.*"))
@@ -76,9 +77,9 @@ def test_hugin_text_and_roles():
 
 
 def test_hugin_interval_node_without_numbers_is_a_placeholder(read):
-    model = read(
-        "a.net", 'net {} node t {states = ("" ""); state_values = (0 5 9);} potential (t) {}'
-    )
+    text = 'net {} node t {states = ("" ""); state_values = (0 5 9);} potential (t) {}'
+    with pytest.warns(AnticipWarning, match="no probabilities for 't'"):
+        model = read("a.net", text)
     assert model.nodes["t"].states == ("0 to 5", "5 to 9")
     assert model.nodes["t"].placeholder
     assert "placeholder" in repr(model.report)

@@ -95,7 +95,7 @@ def test_rates_are_converted_and_tiny_ones_kept(tmp_path, unit, hourly):
 
 
 def test_an_event_without_a_number_is_a_placeholder_until_data_is_merged(tmp_path):
-    with pytest.warns(AnticipWarning, match="no probability for 'fan'"):
+    with pytest.warns(AnticipWarning, match="no probabilities for 'fan'"):
         tree = ac.read_fault_tree(
             edited(tmp_path, '<basic-event name="fan turns"', '<basic-event name="fan"')
         )

@@ -42,9 +42,9 @@ def test_a_newer_version_is_refused(tmp_path):
 
 
 def test_files_and_code_keep_every_bit(tmp_path):
-    for model in [ac.Model(), *map(random_model, range(40))]:
+    for model in [ac.Model(), ac.read(PUMP), *map(random_model, range(40))]:
         ac.write(model, tmp_path / "a.anticip.json")
-        assert ac.read(tmp_path / "a.anticip.json") == model
+        assert ac.read(tmp_path / "a.anticip.json").snapshot() == model.snapshot()
         assert rebuilt(model) == model
 
 

@@ -87,3 +87,29 @@ def test_the_bnlearn_tables_equal_a_peers(corpus):
         for name, table in peer.items():
             normalised = table / table.sum(axis=-1, keepdims=True)
             assert np.abs(model.table(name) - normalised).max() < 2e-7, (path.name, name)
+
+
+@pytest.mark.filterwarnings("ignore::anticip.errors.AnticipWarning")
+@pytest.mark.parametrize("suffix", [".anticip.json", ".bif", ".net", ".xmlbif", ".xdsl"])
+@pytest.mark.parametrize(
+    "file",
+    [
+        "networks/bnlearn/child.bif",
+        "networks/pitfalls/rare_fault.bif",
+        "networks/pitfalls/wide_noisy_or.xdsl",
+        "networks/saved/krzysztof-CancerMAX.xdsl",
+        "networks/saved/mgomezUCU-AsiaDiagnosis.xdsl",
+        "networks/saved/yahiakala-curvnet.dne",
+        "fault-trees/three_motor.xml",
+    ],
+)
+def test_written_files_give_the_same_posteriors(corpus, tmp_path, file, suffix):
+    model = ac.read(corpus / file)
+    ac.write(model, tmp_path / f"a{suffix}")
+    back = ac.read(tmp_path / f"a{suffix}")
+    # Names may be respelt, and helpers added at the end.
+    pairs = list(zip(model.nodes.values(), back.nodes.values(), strict=False))
+    seen = next(pair for pair in pairs if not model.children(pair[0].name))
+    ours = ac.infer(model, {seen[0].name: seen[0].states[-1]}).values
+    theirs = ac.infer(back, {seen[1].name: seen[1].states[-1]}).values
+    np.testing.assert_allclose(theirs[: len(ours)], ours, rtol=1e-9, atol=1e-15)

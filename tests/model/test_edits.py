@@ -136,7 +136,7 @@ def test_random_edits_leave_a_valid_model(seed):
         try:
             edits[rng.integers(len(edits))](*rng.choice(list(model.nodes), 2))
         except ac.ModelError:
-            assert model == before
+            assert model.snapshot() == before.snapshot()
         again = ac.Model.build({name: model.keywords(name) for name in model.nodes})
         assert again.nodes == model.nodes
         assert joint(model).sum() == pytest.approx(1)

@@ -177,7 +177,7 @@ def test_a_refused_merge_changes_nothing(names, why):
     before = model.copy()
     with pytest.raises(ac.ModelError, match=why):
         ac.merge_nodes(model, names)
-    assert model == before
+    assert model.snapshot() == before.snapshot()
 
 
 def test_a_real_prior_survives_a_chain_of_placeholders():
