@@ -1,0 +1,148 @@
+"""Showing, saving and editing a model as a D-matrix."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from anticip.errors import AnticipWarning, ModelError, listing
+from anticip.formats.dmatrix.layout import FIGURES, WORDS
+from anticip.formats.dmatrix.links import FALSE_ALARM, NON_DETECT, ROUNDING, strength
+from anticip.formats.files import replace_file
+from anticip.formats.reading import FilePath
+from anticip.model import Model, Node, NoisyOr, Table
+from anticip.tables import table_bytes
+
+
+def _misses(model: Model, test: Node, numbers: NoisyOr) -> str:
+    """Which of the three test models these numbers are."""
+    pairs = list(zip(test.parents, numbers.strengths, strict=True))
+    if any(each[model.nodes[parent].axis.healthy] for parent, each in pairs):
+        return "line"
+    if not numbers.miss:
+        return "independent"
+    return "shared" if all(each.max() == 1 for _, each in pairs) else "line"
+
+
+def _non_detect(test: Node, numbers: NoisyOr) -> float:
+    return numbers.miss or test.ratings.get("non_detect", NON_DETECT)
+
+
+def _shown(detection: float, mark: float) -> float | str:
+    if abs(detection - mark) < ROUNDING:
+        return 1
+    return "100%" if detection > 1 - ROUNDING else float(f"{detection:.15g}")
+
+
+def _column(model: Model, test: Node) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A test's cells by parent, and its figures."""
+    numbers, parents = test.distribution, [model.nodes[name] for name in test.parents]
+    if not isinstance(numbers, NoisyOr):
+        fails = model.table(test.name)[..., test.axis.active].sum(axis=-1)
+        well: list[Any] = [parent.axis.healthy for parent in parents]
+        alone = (fails[(*well[:i], p.axis.active, *well[i + 1 :])] for i, p in enumerate(parents))
+        shown = [_shown(each.max(initial=0), 1 - NON_DETECT) for each in alone]
+        figures = {"false alarm": float(fails[tuple(well)]), "non-detect": NON_DETECT}
+        return dict(zip(test.parents, shown, strict=True)), figures | {"misses": "independent"}
+    misses, non_detect = _misses(model, test, numbers), _non_detect(test, numbers)
+    cells = {}
+    for parent, each in zip(parents, numbers.strengths, strict=True):
+        fires, alarm = float(each[parent.axis.active].max(initial=0)), each[parent.axis.healthy]
+        if misses == "line":
+            cells[parent.name] = f"{fires!r} (FA {float(alarm)!r})" if alarm else _shown(fires, 1)
+        else:
+            detection = fires * (1 - numbers.miss) + (1 - fires) * numbers.leak
+            cells[parent.name] = _shown(detection, 1 - non_detect)
+    non_detect = numbers.miss if misses == "line" else non_detect
+    return cells, {"false alarm": numbers.leak, "non-detect": non_detect, "misses": misses}
+
+
+def _row(model: Model, fault: Node) -> dict[str, Any]:
+    known = isinstance(fault.distribution, Table) and not (fault.parents or fault.placeholder)
+    return {
+        "prior": float(model.table(fault.name)[fault.axis.active].sum()) if known else None,
+        f"rate (per {model.time_unit})": fault.ratings.get("rate"),
+        f"MTBF ({model.time_unit})": fault.ratings.get("mtbf"),
+        f"MTTR ({model.time_unit})": fault.ratings.get("mttr"),
+        "severity": fault.severity,
+        "cost": fault.costs.fix,
+        "replace cost": fault.costs.replace,
+        "subsystem": " / ".join(fault.group[:-1]) or None,
+        "item": fault.group[-1] if fault.group else None,
+    }
+
+
+def to_dmatrix(model: Model, *, figures: bool = True) -> pd.DataFrame:
+    """The faults (rows) and tests (columns) of a model, as `read_dmatrix` reads them.
+
+    A cell is 0, 1 for a mark, that fault's own detection probability, or "100%". With `figures`,
+    further columns describe the faults and further rows the tests, and a warning names the nodes
+    that a D-matrix cannot hold.
+    """
+    with model.lock:
+        nodes = model.nodes.values()
+        tests = [node for node in nodes if node.role == "test"]
+        seen = {parent for test in tests for parent in test.parents}
+        faults = [n for n in nodes if n.role == "fault" or (n.is_health and n.name in seen)]
+        if not faults or not tests:
+            raise ModelError("A D-matrix needs nodes with role='fault' and with role='test'.")
+        columns = [_column(model, test) for test in tests]
+        rows = [_row(model, fault) for fault in faults]
+        held = {f.name for f in faults if not f.parents}
+        held |= {test.name for test in tests if isinstance(test.distribution, NoisyOr)}
+        lost = [
+            n.name
+            for n in nodes
+            if n.name not in held or len(n.states) > 2 or WORDS.whole(n.name) in (*FIGURES, "other")
+        ]
+    index, titles = [fault.name for fault in faults], [test.name for test in tests]
+    grid = [[cells.get(name, 0) for cells, _ in columns] for name in index]
+    if figures:
+        if lost:
+            message = f"A D-matrix cannot hold all that the model says of {listing(lost)}."
+            warnings.warn(message, AnticipWarning, stacklevel=2)
+        beside = [key for key in rows[0] if any(row[key] is not None for row in rows)]
+        for cells, row in zip(grid, rows, strict=True):
+            cells += [row[key] for key in beside]
+        below = {key: [each[key] for _, each in columns] for key in columns[0][1]}
+        if any(test.costs.sense is not None for test in tests):
+            below["cost"] = [test.costs.sense for test in tests]
+        grid += [[*cells, *[None] * len(beside)] for cells in below.values()]
+        index, titles = [*index, *below], [*titles, *beside]
+    frame = pd.DataFrame(np.array(grid, dtype=object), pd.Index(index, name="fault"), titles)
+    return frame if figures else frame.infer_objects()
+
+
+def write_dmatrix(model: Model, path: FilePath) -> None:
+    """Save `to_dmatrix(model)` as .xlsx, .csv or .tsv. No name becomes a formula."""
+    replace_file(path, table_bytes(to_dmatrix(model), Path(path).suffix))
+
+
+def set_cell(model: Model, fault: str, test: str, value: bool | float | None) -> None:
+    """Set a cell: True is a mark, a number its probability, and False, 0 or None no link."""
+    with model.transaction():
+        node, parent = model.nodes[test], model.nodes[fault]
+        if not value:
+            if fault in node.parents:
+                model.disconnect(fault, test)
+            return
+        if not isinstance(value, int | float) or not 0 < value <= 1:
+            raise ModelError(f"A cell is a mark or a probability up to 1, not {value!r}.", test)
+        if not node.parents and not isinstance(node.distribution, NoisyOr):
+            alarm = FALSE_ALARM if node.placeholder else model.table(test)[node.axis.active].sum()
+            node = model.update(test, noisy_or={}, leak=alarm)
+        numbers = node.distribution
+        if not isinstance(numbers, NoisyOr):
+            raise ModelError(f"{test} is not a noisy-OR. Edit its own numbers instead.", test)
+        if _misses(model, node, numbers) == "line" or numbers.miss:
+            fires = float(value)  # with a miss of the test's own, the cell is the link's figure
+        else:
+            detection = 1 - _non_detect(node, numbers) if value is True else value
+            fires = strength(test, detection, numbers.leak, 0)
+        strengths: dict[str, Any] = dict(model.keywords(test)["noisy_or"])
+        old = strengths.get(fault)
+        well = old[parent.healthy] if isinstance(old, dict) else 0.0
+        strengths[fault] = dict.fromkeys(parent.states, fires) | {parent.healthy: well}
+        model.update(test, noisy_or=strengths, placeholder=node.placeholder)

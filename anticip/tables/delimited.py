@@ -1,0 +1,86 @@
+"""Text files with separated fields, as spreadsheets save them and people type them."""
+
+import csv
+import io
+import re
+from collections import Counter
+from functools import cache
+from itertools import islice
+
+from bs4.dammit import UnicodeDammit
+
+from anticip.errors import FileError
+from anticip.tables.cells import Cell, tidy
+from anticip.tables.sheet import Question, Sheet, check_extent
+
+# What Excel writes without a byte-order mark. Statistical detectors misread short tables.
+_ENCODINGS = ["utf-8", "windows-1252"]
+_SEPARATORS = "\t;,|"
+_SAMPLE_ROWS = 200
+_SAYS_SEPARATOR = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+
+
+def read_delimited(file: str, data: bytes, encoding: str | None) -> Sheet:
+    decoded = UnicodeDammit(data, [encoding] if encoding else [], user_encodings=_ENCODINGS)
+    used = decoded.original_encoding or "utf-8"
+    if decoded.unicode_markup is None or (encoding and len(decoded.tried_encodings) > 1):
+        raise Question(
+            f"{file} is not a workbook, nor text in {encoding or 'a usual encoding'}. "
+            "Save it as xlsx or as CSV UTF-8, or pass its encoding=.",
+            "encoding",
+        )
+    lines = io.StringIO(decoded.unicode_markup, newline=None).readlines() or [""]
+    if re.match(r"\s*<(!doctype|html|table|\?xml)", lines[0], re.IGNORECASE):
+        raise FileError(f"{file} holds HTML or XML. Open it in a spreadsheet and save it as xlsx.")
+    said = _SAYS_SEPARATOR.fullmatch(lines[0])
+    # Blanking a line, rather than dropping it, keeps the others' numbers.
+    lines = ["\n" if line.startswith("```") else line for line in lines]
+    if said:
+        lines[0] = "\n"
+    separator = said[1] if said else max(_SEPARATORS, key=lambda each: _regularity(lines, each))
+    rows, starts = _records(file, lines, separator)
+    fields = [len(row) for row in rows]
+    width = max(fields, default=0)
+    for row in rows:
+        row.extend([""] * (width - len(row)))
+    guessed = "" if encoding or used.startswith("utf") else used
+    return Sheet(file, rows, lines=starts, fields=fields, separator=separator, encoding=guessed)
+
+
+def _regularity(lines: list[str], separator: str) -> float:
+    """How well a separator cuts the lines into rows of one length.
+
+    `csv.Sniffer` is misled by titles, ragged rows and decimal commas.
+    """
+    reader = csv.reader(filter(str.strip, lines), delimiter=separator, skipinitialspace=True)
+    widths: Counter[int] = Counter()
+    try:
+        widths.update(map(len, islice(reader, _SAMPLE_ROWS)))
+    except csv.Error:
+        return 0.0
+    return max((count * (1 - 1 / width) for width, count in widths.items()), default=0.0)
+
+
+def _records(file: str, lines: list[str], separator: str) -> tuple[list[list[Cell]], list[int]]:
+    rows: list[list[Cell]] = []
+    starts: list[int] = []
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    cell = cache(tidy)
+    done = width = 0
+    try:
+        for record in reader:
+            if reader.line_num > done + 1 or (record and record[-1].endswith("\n")):
+                # An unclosed quote swallows the next rows. Within one line it does no harm.
+                own = lines[done : reader.line_num]
+                list(csv.reader(own, delimiter=separator, skipinitialspace=True, strict=True))
+            width = max(width, len(record), 1)
+            check_extent(file, len(rows) + 1, width)
+            rows.append(list(map(cell, record)))
+            starts.append(done + 1)
+            done = reader.line_num
+    except csv.Error as error:
+        raise FileError(
+            f"{file}, line {done + 1}: a quote is not closed, or a field is too long ({error}). "
+            'Close the quote, and write a quote inside a field as "".'
+        ) from None
+    return rows, starts
