@@ -45,7 +45,7 @@ def _settle(folder: Path, stem: str, text: str, mark: str) -> Path:
                 break
         except OSError as error:
             raise FileError(
-                f"Cannot create {path}: {error.strerror}. Start from a folder that you can write to."
+                f"Cannot create {path}: {error.strerror}. Start from a folder of your own."
             ) from None
     return path
 

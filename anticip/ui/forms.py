@@ -50,7 +50,9 @@ def node_html(node: Node) -> str:
 
 
 def report_html(report: Report) -> str:
-    rows = [(remark.kind, remark.place, remark.text) for remark in report.remarks[:MOST_REMARKS]]
+    rows = [
+        (str(remark.kind), remark.place, remark.text) for remark in report.remarks[:MOST_REMARKS]
+    ]
     if more := len(report.remarks) - len(rows):
         rows.append(("…", "", f"{more:,} more; print the report to see them all."))
     return _table(f"Report on {report.source}", rows)

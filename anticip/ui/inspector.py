@@ -15,7 +15,7 @@ from anticip.ui import kinds, pasting
 from anticip.ui.findings import Finding
 from anticip.ui.grids import Drafts, Grid, grid_of
 from anticip.ui.panel import Panel, command, json_trait
-from anticip.ui.readings import conflict_of, probability, suspects
+from anticip.ui.readings import conflict_of, movers, probability, suspects
 from anticip.ui.scene import title_of
 from anticip.ui.session import Notice, Session
 
@@ -88,7 +88,8 @@ class Inspector(Panel):
         session, model = self.session, self.session.model
         findings, answer = session.moment.findings, session.answer
         solved = answer.by_node().values() if answer else ()
-        faults = [each for each in solved if each[0].is_health and each[0].name not in findings]
+        unseen = [each for each in solved if each[0].name not in findings]
+        faults = [each for each in unseen if each[0].is_health]
         beliefs = answer.beliefs if answer and answer.moment.findings else None
         conflict = conflict_of(answer)
         return {
@@ -104,6 +105,7 @@ class Inspector(Panel):
             ],
             "chance": _chance(float(beliefs.log_evidence)) if beliefs is not None else "",
             "suspects": suspects(faults, MOST_SUSPECTS),
+            "movers": [] if faults else movers(unseen, MOST_SUSPECTS),
             "placeholders": [name for name, node in model.nodes.items() if node.placeholder],
         }
 

@@ -15,7 +15,7 @@ from anticip.model.distributions import Floats
 
 Arcs = Sequence[tuple[int, int]]
 ASPECT = 1.45  # of a canvas in a notebook
-LAYER_GAP = (64.0, 44.0)  # between layers, when arcs run across and when they run down
+LAYER_GAP = (60.0, 38.0)  # between layers, when arcs run across and when they run down
 GAP = 22.0  # between neighbours in a layer
 CLEARANCE = 8.0  # boxes nearer than this count as overlapping
 _SWEEPS = 8
@@ -79,7 +79,7 @@ def _island(
     depth, breadth = sizes[:, axis], sizes[:, 1 - axis] + GAP
     by_level = sorted(boxes, key=levels.__getitem__)
     layers = [list(layer) for _, layer in itertools.groupby(by_level, levels.__getitem__)]
-    centres = _ordered(layers, near, breadth)
+    centres = _ordered(layers, near, breadth, math.inf)
     # A very long layer is dealt out into several, which keeps neighbours side by side.
     area = float((depth[boxes] + LAYER_GAP[axis]) @ breadth[boxes])
     limit = max(1.3 * math.sqrt(area * (ASPECT if axis else 1 / ASPECT)), 1500 if axis else 1000)
@@ -87,7 +87,9 @@ def _island(
     if max(counts) > 1:
         layers = [sorted(layer, key=centres.__getitem__) for layer in layers]
         layers = [layer[i::n] for layer, n in zip(layers, counts, strict=True) for i in range(n)]
-        centres = _ordered(layers, near, breadth)
+    length = sum(depth[layer].max() + LAYER_GAP[axis] for layer in layers)
+    fitting = length * (ASPECT if axis else 1 / ASPECT) * 0.9
+    centres = _ordered(layers, near, breadth, max(fitting, *(breadth[x].sum() for x in layers)))
     corners, start = np.zeros_like(sizes), 0.0
     for layer in layers:
         corners[layer, axis] = start + (depth[layer].max() - depth[layer]) / 2
@@ -96,8 +98,10 @@ def _island(
     return np.asarray(corners[boxes] - corners[boxes].min(axis=0))
 
 
-def _ordered(layers: list[list[int]], near: list[list[int]], breadth: Floats) -> dict[int, float]:
-    """The centre of each box along its layer, by barycentre sweeps."""
+def _ordered(
+    layers: list[list[int]], near: list[list[int]], breadth: Floats, room: float
+) -> dict[int, float]:
+    """The centre of each box along its layer, by barycentre sweeps. No layer exceeds `room`."""
     centres: dict[int, float] = {}
 
     def settle(layer: list[int], wanted: dict[int, float]) -> None:
@@ -105,6 +109,7 @@ def _ordered(layers: list[list[int]], near: list[list[int]], breadth: Floats) ->
         packed = np.cumsum(breadth[layer]) - breadth[layer] / 2
         # The places nearest to those wanted that keep the order and the gaps.
         slack = isotonic_regression([wanted[box] for box in layer] - packed).x
+        slack = slack.clip(-room / 2, room / 2 - breadth[layer].sum())
         centres.update(zip(layer, (packed + slack).tolist(), strict=True))
 
     for layer in layers:

@@ -118,8 +118,11 @@ def _card(card: Card, reading: Reading) -> Iterator[str]:
     yield _text(8, 16, symbol, f'fill="{colour}"')
     for index, line in enumerate(card.lines):
         yield _text(23, 16 + measures.LINE * index, line, 'font-size="12" font-weight="600"')
-    if tag := " · ".join(filter(None, [card.tag, "placeholder" * card.placeholder])):
-        yield _text(card.width - 4, -3, tag, f'font-size="9" text-anchor="end" fill="{FAINT}"')
+    small = f'font-size="9" text-anchor="end" fill="{FAINT}"'
+    if card.tag:
+        yield _text(card.width - 6, 15, card.tag, small)
+    if card.placeholder:
+        yield _text(card.width - 4, -3, "placeholder", small)
     healthy = card.states[card.healthy] if card.healthy >= 0 else None
     for index, bar in enumerate(reading.bars):
         yield from _bar(bar, head + measures.ROW * index + 1, card.width, bar.key == healthy)
@@ -132,7 +135,7 @@ def _bar(bar: Bar, y: float, card_width: float, healthy: bool) -> Iterator[str]:
         style = f'fill="{INK}" fill-opacity=".2"' if bar.mark in ("is", "do") else ""
         yield _rect(5, y, width * bar.value, 16, style or f'fill="{BLUE}" fill-opacity=".3"')
     if bar.trend:
-        yield _rect(4 + width * bar.prior, y + 12, 2, 4, f'fill="{INK}"')
+        yield _rect(5, y + 14, max(2, width * bar.prior), 2, f'fill="{ARC}"')
     figure = ["", "▲ ", "▼ "][bar.trend] + bar.text
     label = MARKS.get(bar.mark, bar.mark + " ") + bar.label
     label = shortened(label, (width - 18 - 10 * healthy) * 1.12 - text_width(figure))

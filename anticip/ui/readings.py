@@ -115,6 +115,19 @@ def suspects(candidates: Iterable[Solved], most: int) -> list[Bar]:
     ]
 
 
+def movers(candidates: Iterable[Solved], most: int) -> list[Bar]:
+    """The nodes that the findings have moved most, each by the state that has gained most."""
+    gains = []
+    for node, now, before in candidates:
+        gain, index = max((a - b, i) for i, (a, b) in enumerate(zip(now, before, strict=True)))
+        if gain >= 0.01:
+            gains.append((gain, node, index, now, before))
+    return [
+        _bar(node.name, f"{title_of(node)}: {node.states[i]}", _split(now, i), _split(before, i))
+        for _, node, i, now, before in heapq.nlargest(most, gains, lambda each: each[0])
+    ]
+
+
 def conflict_of(answer: Answer | None) -> list[str]:
     error = answer and answer.error
     return list(error.conflict) if isinstance(error, ImpossibleEvidence) else []

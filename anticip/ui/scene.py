@@ -38,7 +38,9 @@ class Card(msgspec.Struct):
     height: float
     rows: int
     role: str
-    tag: str = ""
+    tag: str
+    far_size: int
+    """The size of the title's font when the card is seen from afar."""
     states: Sequence[str] = ()
     healthy: int = -1
     placeholder: bool = False
@@ -139,20 +141,27 @@ def title_of(node: Node) -> str:
     return node.label or node.name
 
 
-def _tag(node: Node) -> str:
+def _tag(node: Node, room: float) -> str:
+    """A gate always says which it is; another kind is named where there is room."""
     match node.distribution:
         case Gate("k_of_n", k):
             return f"{k} of {len(node.parents)}"
         case Gate(kind):
             return kind.upper()
     tags = {NoisyOr: "noisy-OR", NoisyMax: "noisy-MAX", Deterministic: "function"}
-    return tags.get(type(node.distribution), "")
+    tag = tags.get(type(node.distribution), "")
+    return tag if _tag_width(tag) <= room else ""
 
 
-def _card(key: str, title: str, width: float, rows: int, role: str) -> Card:
-    lines = wrapped(title, width - TITLE_INSET)
+def _tag_width(tag: str) -> float:
+    return text_width(tag) * 0.7 + 3 * bool(tag)
+
+
+def _card(key: str, title: str, tag: str, width: float, rows: int, role: str) -> Card:
+    lines = wrapped(title, width - TITLE_INSET - _tag_width(tag))
     height = HEAD_PADDING + LINE * len(lines) + ROW * rows + FOOT
-    return Card(key, title, lines, width, height, rows, role)
+    loudness = min(1.75, (width - 6) / (text_width(lines[0]) + 1)) if len(lines) == 1 else 1
+    return Card(key, title, lines, width, height, rows, role, tag, round(12 * loudness))
 
 
 def _node_card(node: Node) -> Card:
@@ -160,8 +169,10 @@ def _node_card(node: Node) -> Card:
         text_width(state) > 90 for state in node.states
     )
     rows = min(len(node.states), MOST_ROWS)
-    card = _card(node.name, title_of(node), WIDE if roomy else NARROW, rows, node.role)
-    card.tag, card.states, card.healthy = _tag(node), node.states, -1
+    width = WIDE if roomy else NARROW
+    tag = _tag(node, width - TITLE_INSET - text_width(title_of(node)))
+    card = _card(node.name, title_of(node), tag, width, rows, node.role)
+    card.states = node.states
     if node.is_health or isinstance(node.distribution, Gate | NoisyOr):
         card.healthy = node.axis.healthy
     card.placeholder, card.notes, card.group = node.placeholder, node.notes, node.group
@@ -169,10 +180,11 @@ def _node_card(node: Node) -> Card:
 
 
 def _group_card(group: Group, members: Sequence[Node]) -> Card:
-    # No name is blank, so an id made of white space around JSON is very unlikely to be one.
+    # The tabs keep a group's id apart from the names of nodes.
     key = f"\t{json.dumps(group)}\t"
-    card = _card(key, group[-1], WIDE + 24, min(len(members), FOLDED_ROWS), "group")
-    card.tag, card.group = f"{len(members):,} node{'s' * (len(members) != 1)}", group
+    tag = f"{len(members):,} node{'s' * (len(members) != 1)}"
+    card = _card(key, group[-1], tag, WIDE + 24, min(len(members), FOLDED_ROWS), "group")
+    card.group = group
     card.members = [node.name for node in members]
     card.placeholder = any(node.placeholder for node in members)
     return card

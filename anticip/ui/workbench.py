@@ -124,7 +124,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         below: bool = False,
         when: Callable[[], bool] = lambda: True,
     ) -> None:
-        """Add a widget as a tab beside the canvas, shown while `when()` holds, or else `below` it."""
+        """Add a widget `below` the canvas, or as a tab beside it while `when()` holds."""
         with self.session.lock:
             if below:
                 self.children = [*self.children, panel]

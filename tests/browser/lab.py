@@ -24,7 +24,7 @@ FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
-PATIENCE = 60_000  # milliseconds; generous, because a kernel starts slowly on a busy machine
+PATIENCE = 24_000  # milliseconds; generous, because a kernel starts slowly on a busy machine
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "notebook-extension/tracker": {"windowingMode": "none"},
@@ -145,7 +145,7 @@ class Notebook:
 
     def wait_for_kernel(self):
         self.page.wait_for_function(
-            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
+            "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'"
         )
         self.page.locator("#jupyterlab-splash").wait_for(state="detached")
 
@@ -161,6 +161,7 @@ class Notebook:
             """code => {
               const notebook = jupyterapp.shell.currentWidget.content;
               notebook.activeCellIndex = 0;
+              notebook.activeCell.model.clearExecution();
               if (code) notebook.activeCell.model.sharedModel.setSource(code);
             }""",
             code,

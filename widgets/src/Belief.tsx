@@ -12,7 +12,7 @@ type Props = {
   onClick: (event: MouseEvent) => void;
 };
 
-/** One belief bar. The notch is the prior; a change has an arrow as well as a colour. */
+/** One belief bar. The thin line is the prior; a change has an arrow as well as a colour. */
 export function Belief({ bar, healthy, tabIndex, onClick }: Props) {
   const [key, label, value, prior, text, priorText, trend, mark] = bar;
   const before = priorText && priorText !== text ? `, from ${priorText}` : "";
@@ -28,7 +28,7 @@ export function Belief({ bar, healthy, tabIndex, onClick }: Props) {
       onClick={onClick}
     >
       <i className="ac-fill" style={{ width: `${value * 100}%` }} />
-      {trend !== 0 && <i className="ac-prior" style={{ left: `${prior * 100}%` }} />}
+      {trend !== 0 && <i className="ac-prior" style={{ width: `${prior * 100}%` }} />}
       {mark && <b>{MARKS[mark] ?? mark}</b>}
       <span className="ac-state">{label}</span>
       {healthy && <Heart className="ac-healthy" size={9} aria-label="healthy" />}

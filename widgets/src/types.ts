@@ -9,6 +9,7 @@ export type Card = Box & {
   rows: number;
   role: string;
   tag: string;
+  far_size: number;
   states: string[];
   healthy: number;
   placeholder: boolean;
@@ -97,5 +98,6 @@ export type Overview = {
   findings: [name: string, title: string, words: string, conflict: boolean][];
   chance: string;
   suspects: Bar[];
+  movers: Bar[];
   placeholders: string[];
 };

@@ -9,6 +9,8 @@ import { classes } from "../controls";
 import type { Box } from "../types";
 import { arrow } from "./geometry";
 
+const LONG = 560; // a longer arc passes many cards, so it is faint until one of its ends is selected
+
 const boxOf = ({ position, width = 0, height = 0 }: InternalNode): Box => ({
   ...position,
   width,
@@ -16,9 +18,9 @@ const boxOf = ({ position, width = 0, height = 0 }: InternalNode): Box => ({
 });
 
 function Arrow({ from, to, lit }: { from: Box; to: Box; lit?: boolean }) {
-  const { line, head } = arrow(from, to);
+  const { line, head, length } = arrow(from, to);
   return (
-    <g className={classes("ac-arc", lit && "ac-lit")}>
+    <g className={classes("ac-arc", lit ? "ac-lit" : length > LONG && "ac-long")}>
       <path className="ac-reach" d={line} />
       <path className="ac-line" d={line} />
       <path className="ac-tip" d={head} />

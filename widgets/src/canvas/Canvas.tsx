@@ -11,7 +11,7 @@ import {
 import { Minimize2 } from "lucide-react";
 import { type FocusEvent, type MouseEvent, useEffect, useRef, useState } from "react";
 import { useBridge, useTrait } from "../bridge";
-import { Tool } from "../controls";
+import { classes, Tool } from "../controls";
 import type { Frame, Scene } from "../types";
 import { Arc, NewArc } from "./Arc";
 import { useActions } from "./actions";
@@ -28,7 +28,7 @@ const EDGE_TYPES = { arc: Arc };
 const MULTI_SELECT = ["Shift", "Meta", "Control"];
 const NOTHING: never[] = [];
 const MANY = 120; // cards; a larger drawing is only sketched when seen from afar
-const AFAR = 0.33;
+const distanceAt = (zoom: number) => (zoom < 0.33 ? "very far" : zoom < 0.52 ? "far" : "near");
 const MAPPED = 45; // cards; a larger drawing gets a minimap
 
 function Frames({ frames }: { frames: Frame[] }) {
@@ -65,11 +65,11 @@ function Board() {
   const [hasFocus, setFocus] = useState(false);
   const graph = useGraph(scene.drawing);
   const camera = useCamera(stage, scene);
-  const [isAfar, setAfar] = useState(camera.initial.zoom < AFAR);
+  const [distance, setDistance] = useState(distanceAt(camera.initial.zoom));
   const showHelp = () => setDialog("help");
   const actions = useActions({ graph, camera, startRenaming: renaming[1], showHelp });
   const isLarge = cards.length > MANY;
-  const isSketch = isLarge && isAfar;
+  const isSketch = isLarge && distance === "very far";
   // The style sheet hides the static picture that follows a live workbench.
   useEffect(() => {
     const output = camera.isSized ? stage.current?.closest(".jp-OutputArea-child") : null;
@@ -109,7 +109,7 @@ function Board() {
       <Toolbar actions={actions} openDialog={setDialog} focusStage={focusStage} />
       <div
         ref={stage}
-        className="ac-stage"
+        className={classes("ac-stage", distance !== "near" && "ac-far")}
         role="application"
         aria-label="Network canvas. Press ? for the keys."
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the canvas takes keys
@@ -136,7 +136,7 @@ function Board() {
             onConnectEnd={onConnectEnd}
             onPaneClick={(event) => isSketch && camera.look(pointOf(event), READABLE)}
             defaultViewport={camera.initial}
-            onMove={(_, { zoom }) => setAfar(zoom < AFAR)}
+            onMove={(_, { zoom }) => setDistance(distanceAt(zoom))}
             onMoveEnd={(_, viewport) => camera.remember(viewport)}
             minZoom={MIN_ZOOM}
             onlyRenderVisibleElements={isLarge}

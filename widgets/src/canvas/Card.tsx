@@ -1,6 +1,6 @@
 import { Handle, type NodeProps, Position } from "@xyflow/react";
 import { Maximize2, Plus } from "lucide-react";
-import { createContext, memo, use, useMemo } from "react";
+import { type CSSProperties, createContext, memo, use, useMemo } from "react";
 import { Belief } from "../Belief";
 import { useBridge, usePicked } from "../bridge";
 import { classes, Field, isEnter, Tool } from "../controls";
@@ -35,7 +35,10 @@ function Head({ card }: { card: Card }) {
       ) : (
         <i className="ac-role" title={card.role} />
       )}
-      <span className="ac-title">{card.lines.join("\n")}</span>
+      <span className="ac-title" style={{ "--ac-far": `${card.far_size}px` } as CSSProperties}>
+        {card.lines.join("\n")}
+      </span>
+      {card.tag && <small>{card.tag}</small>}
       {renaming === card.id && (
         <Field
           className="ac-rename nodrag nopan"
@@ -62,12 +65,7 @@ function Face({ card }: { card: Card }) {
   const reading: Reading = useMemo(() => JSON.parse(text ?? '{"bars":[]}'), [text]);
   const isGroup = card.members.length > 0;
   const hidden = card.states.length > card.rows && `${card.rows} of ${card.states.length} states`;
-  const tags = [
-    reading.conflict && "⚠ conflict",
-    hidden,
-    card.placeholder && "placeholder",
-    card.tag,
-  ];
+  const tags = [reading.conflict && "⚠ conflict", hidden, card.placeholder && "placeholder"];
   return (
     <div
       className={classes(

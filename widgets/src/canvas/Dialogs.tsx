@@ -21,7 +21,7 @@ function Help() {
         ])}
       </div>
       <small>
-        ▲ ▼ changed from the prior, which is the notch · ♡ healthy state · dashed: placeholder
+        ▲ ▼ changed from the prior, which is the thin line · ♡ healthy state · dashed: placeholder
         numbers · ◇ cause ◆ fault ● test ■ effect
       </small>
     </>

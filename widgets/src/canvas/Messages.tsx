@@ -111,7 +111,7 @@ export function StatusLine({ camera, openDialog }: Props & { camera: Camera }) {
       {status.approximate && (
         <span
           className="ac-chip ac-approximate"
-          title="Too wide to solve exactly. The figure is the largest estimated error of any bar."
+          title="Too wide to solve exactly. The figure is the largest standard error of any bar."
         >
           ≈ {status.approximate}
         </span>

@@ -7,7 +7,7 @@ import { bounds, centre, type Point } from "./geometry";
 
 export const MIN_ZOOM = 0.02;
 export const READABLE = 0.8;
-const TOO_SMALL = 0.33; // a drawing that fits only below this zoom opens on a part of itself
+const TOO_SMALL = 0.27; // a drawing that fits only below this zoom opens on a part of itself
 const MARGIN = 22;
 
 function busiest({ cards, arcs }: Drawing): Card {

@@ -25,6 +25,7 @@ export function arrow(from: Box, to: Box) {
     `${a.x + dx * along - dy * aside} ${a.y + dy * along + dx * aside}`;
   const tip = length - reach(to);
   return {
+    length,
     line: `M${at(reach(from))}L${at(tip - 8)}`,
     head: `M${at(tip)}L${at(tip - 9, 4)}L${at(tip - 9, -4)}z`,
   };

@@ -42,7 +42,7 @@ function Several({ overview: { selected, roles } }: { overview: Overview }) {
 
 export function Summary({ overview }: { overview: Overview }) {
   const bridge = useBridge();
-  const { findings, suspects, placeholders, chance } = overview;
+  const { findings, suspects, movers, placeholders, chance } = overview;
   const reveal = (name?: string) => bridge.call("reveal", { names: [name] });
   const describe = (key: string) => (text: string) =>
     bridge.call("describe", { keywords: { [key]: text } });
@@ -72,14 +72,17 @@ export function Summary({ overview }: { overview: Overview }) {
         ))}
         {!findings.length && <small>Click a state on the canvas to observe it.</small>}
       </Section>
-      {suspects.length > 0 && (
-        <Section title="Likeliest faults">
-          <div className="ac-suspects">
-            {suspects.map((bar) => (
-              <Belief key={bar[0]} bar={bar} onClick={() => reveal(bar[0])} />
-            ))}
-          </div>
-        </Section>
+      {Object.entries({ "Likeliest faults": suspects, "Risen most": movers }).map(
+        ([title, bars]) =>
+          bars.length > 0 && (
+            <Section key={title} title={title}>
+              <div className="ac-suspects">
+                {bars.map((bar) => (
+                  <Belief key={bar[0]} bar={bar} onClick={() => reveal(bar[0])} />
+                ))}
+              </div>
+            </Section>
+          ),
       )}
       <Section title="About">
         <Field
