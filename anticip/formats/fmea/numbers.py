@@ -1,0 +1,127 @@
+"""The probabilities of an FMEA's nodes, and what describes each."""
+
+import math
+from collections.abc import Iterable
+from graphlib import TopologicalSorter
+from os.path import commonprefix
+from typing import Any
+
+from anticip.formats.dmatrix import parts as shared
+from anticip.formats.dmatrix.links import TEST_STATES
+from anticip.formats.fmea.rows import Row
+from anticip.formats.fmea.structure import Part
+
+LINK = 0.9
+LEAK_SHARE = 0.1
+
+
+def _any(chances: Iterable[float]) -> float:
+    """P(at least one), without losing small probabilities to rounding."""
+    total = 0.0
+    for chance in chances:
+        total += (1 - total) * chance
+    return total
+
+
+class Numbers:
+    """Works out each node after its parents. `chance` takes a node's parents as independent."""
+
+    def __init__(self, parts: list[Part], rows: list[Row], log: shared.Log) -> None:
+        self.log = log
+        self.stand_in = shared.placeholder(r.probability for r in rows if r.probability)
+        self.chance: dict[Part, float] = {}
+        found = {
+            part: self._probabilities(part) | self._description(part)
+            for part in TopologicalSorter({part: part.parents for part in parts}).static_order()
+        }
+        self.nodes = {part.name: found[part] for part in parts}
+        self._report(parts, rows)
+
+    def _of_rows(self, rows: list[Row]) -> float:
+        """The largest probability that these rows give. Causes listed in one row share its."""
+        rated = [row for row in rows if row.probability is not None]
+        chances = []
+        for row in rated or rows:
+            chance = self.stand_in if row.probability is None else row.probability
+            count = len(row.lists["cause"])
+            sharing = count > 1 and chance < 1
+            chances.append(-math.expm1(math.log1p(-chance) / count) if sharing else chance)
+        return max(chances)
+
+    def _probabilities(self, part: Part) -> dict[str, Any]:
+        if not part.parents:
+            prior = self.chance[part] = self._of_rows(part.rows)
+            return {"table": [1 - prior, prior]}
+        strengths = {}
+        for parent, rows in part.follows.items():
+            stated = (r.detection if part.role == "test" else r.effect_probability for r in rows)
+            strengths[parent] = max(LINK if each is None else each for each in stated)
+        for parent, rows in part.causes.items():
+            wanted, prior = self._of_rows(rows), self.chance[parent]
+            strengths[parent] = min(wanted / prior, 1.0) if prior else 1.0
+            if wanted > prior * 1.001:
+                text = f"{parent.name!r} is rarer than this row, so the row gets only {prior:.3g}."
+                self.log.add("conflict", text, self.log.sheet.address(rows[0].at), [part.name])
+        caused = _any(self.chance[parent] * each for parent, each in strengths.items())
+        if part.role != "fault":
+            leak = LEAK_SHARE * caused
+        else:
+            leak = 0.0 if part.causes else self._of_rows(part.rows)
+        self.chance[part] = _any([caused, leak])
+        return {"noisy_or": {p.name: each for p, each in strengths.items()}, "leak": leak}
+
+    def _description(self, part: Part) -> dict[str, Any]:
+        rows, sheet = part.rows, self.log.sheet
+        found: dict[str, Any] = {
+            "role": part.role,
+            "label": shared.label(part.name),
+            "group": commonprefix([row.path[:-1] for row in rows]),
+            "source": sheet.place(rows[0].at),
+        }
+        if more := list(dict.fromkeys(sheet.address(row.at) for row in rows))[1:]:
+            found["source"] += "; " + ", ".join(more[:5]) + (", …" if more[5:] else "")
+        if part.role == "test":
+            return found | {"states": TEST_STATES}
+        found["severity"] = max((r.severity for r in rows if r.severity is not None), default=None)
+        if part.role == "effect":
+            return found
+        found["ratings"] = dict(max(rows, key=lambda row: row.ratings.get("rpn", 0)).ratings)
+        if not part.causes:
+            likeliest = max(rows, key=lambda row: self._of_rows([row]) if row.rates else -1)
+            count = len(likeliest.lists["cause"]) or 1
+            factors = {"rate": 1 / count, "mtbf": count, "mttr": 1}
+            found["ratings"] |= {name: v * factors[name] for name, v in likeliest.rates.items()}
+        sources = list(part.causes.values()) or [rows]
+        found["placeholder"] = any(all(r.probability is None for r in each) for each in sources)
+        return found
+
+    def _report(self, parts: list[Part], rows: list[Row]) -> None:
+        log, modes = self.log, [part for part in parts if part.role == "fault"]
+        expected = sum(self.chance[mode] for mode in modes)
+        log.add("summary", f"{expected:.3g} faults are expected at one time.")
+        if expected > 1:
+            text = "That many faults blur a diagnosis. occurrence='relative' makes them rarer."
+            log.add("suggestion", text)
+        if marked := [name for name, node in self.nodes.items() if node.get("placeholder")]:
+            text = (
+                f"Rows with no usable occurrence or rate get the placeholder {self.stand_in:.3g}."
+            )
+            log.add("assumed", text, nodes=marked)
+            for row in rows if any(row.probability is not None for row in rows) else ():
+                if row.probability is None and row.lists["cause"]:
+                    log.add("assumed", "The row has no occurrence.", log.sheet.address(row.at))
+        if any(part.follows for part in parts):
+            log.add(
+                "assumed",
+                f"A mode gives an effect or a symptom with probability {LINK}, unless the sheet "
+                f"says otherwise. Their leak is {LEAK_SHARE} of their modelled probability.",
+            )
+        if any(len(row.lists["cause"]) > 1 for row in rows):
+            log.add("assumed", "The causes listed in one cell share their row's probability.")
+        for mode in (mode for mode in modes if mode.causes):
+            caused = {row.probability for row in mode.rows if row.lists["cause"]} | {None}
+            for row in (row for row in mode.rows if row.probability not in caused):
+                text = (
+                    "The row has no cause and its mode has others, so its occurrence is not used."
+                )
+                log.add("left out", text, log.sheet.address(row.at), [mode.name])
