@@ -268,7 +268,7 @@ class Canvas(Panel):
     def save_as(self, path: str) -> None:
         file = Path(path.strip() if Path(path.strip()).suffix else path.strip() + SUFFIX)
         self.session.keeper.save_as(file)
-        self.session.notice = Notice("info", f"Saved {file.expanduser().resolve()}.")
+        self.session.notice = Notice("info", f"Saved. Open it again with Workbench({str(file)!r}).")
 
     @command
     def resolve(self, keep_mine: bool) -> None:

@@ -24,7 +24,7 @@ FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
-PATIENCE = 24_000  # milliseconds; generous, because a kernel starts slowly on a busy machine
+PATIENCE = 60_000  # milliseconds; generous, because a kernel starts slowly on a busy machine
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "notebook-extension/tracker": {"windowingMode": "none"},

@@ -9,7 +9,7 @@ _models = count()
 
 
 def show(notebook, code):
-    """Show the model `m` that the code makes. A new name keeps earlier drafts from being offered."""
+    """Show the model `m` that the code makes. Under a new name, it has no drafts to offer."""
     name = f"model {next(_models)}"
     start = f"import anticip as ac; {code}; m.describe(name={name!r})"
     notebook.run(f"{start}; w = ac.Workbench(m); w")
@@ -29,6 +29,8 @@ def paste(n, label, text):
 
 def test_the_keyboard_does_it_all_and_leaves_the_notebook_alone(n):
     press = n.page.keyboard.press
+    n.button("Fit to view").press("d")
+    press("d")
     n.stage.focus()
     for key in "dd/":
         press(key)
@@ -140,7 +142,8 @@ def test_a_large_model_opens_as_groups_and_can_be_searched_and_focused(notebook)
         "m = ac.Model(); "
         "[m.add(f'part {i}', role='fault', table=[.99, .01], group=f'unit {i // 50}') "
         "for i in range(200)]; "
-        "[m.add(f'test {i}', noisy_or={f'part {i}': 1}, group=f'unit {i // 50}') for i in range(200)]",
+        "[m.add(f'test {i}', noisy_or={f'part {i}': 1}, group=f'unit {i // 50}') "
+        "for i in range(200)]",
     )
     expect(n.page.locator(".ac-card")).to_have_count(4)
     n.button("Open unit 0").click()

@@ -18,18 +18,26 @@ const views: Record<string, ComponentType> = {
   report: Report,
 };
 
+// Otherwise typing "d d" here deletes the notebook's cell. The attribute that JupyterLab offers,
+// data-lm-suppress-shortcuts, is not enough: it has to be on whichever element has the focus.
+function keepFromNotebook(event: KeyboardEvent) {
+  const isSave = (event.ctrlKey || event.metaKey) && event.key === "s";
+  // React Flow watches the modifier keys on the whole page.
+  if (!isSave && !["Shift", "Control", "Meta"].includes(event.key)) event.stopPropagation();
+}
+
 function render({ model, el }: RenderProps) {
   const View = views[model.get("view")];
   if (!View) throw new Error(`anticip has no view ${model.get("view")}. Build the front end.`);
-  // Without these, typing "d d" here deletes the notebook's cell.
-  el.tabIndex = -1;
-  el.dataset.lmSuppressShortcuts = "true";
+  el.addEventListener("keydown", keepFromNotebook);
   el.classList.add("anticip", "tex2jax_ignore", "mathjax_ignore");
   const bridge = new Bridge(model);
   const root = createRoot(el);
   root.render(
     <BridgeContext value={bridge}>
-      <View />
+      <div className="ac-view" tabIndex={-1}>
+        <View />
+      </div>
     </BridgeContext>,
   );
   return () => {

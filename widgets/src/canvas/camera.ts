@@ -51,6 +51,14 @@ export function useCamera(stage: RefObject<HTMLElement | null>, scene: Scene) {
   const show = (boxes: Box[]) => {
     if (!boxes.length) return;
     const box = bounds(boxes);
+    const { x, y, zoom } = flow.getViewport();
+    const [left, top] = [x + box.x * zoom, y + box.y * zoom];
+    const isInView =
+      left >= 0 &&
+      top >= 0 &&
+      left + box.width * zoom <= size().w &&
+      top + box.height * zoom <= size().h;
+    if (isInView && zoom >= 0.75 * READABLE) return;
     look(centre(box), Math.min(zoomFor(box), Math.max(READABLE, flow.getZoom())));
   };
 
