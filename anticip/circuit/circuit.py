@@ -81,8 +81,8 @@ class Circuit:
 
         self._nonzero, self._loaded = nonzero, None
         program = lower(self.plan, self._widths, nonzero, capacity or _worth_lowering(self.plan))
-        if program and needs(program) <= (capacity := capacity or capacity_for(program)):
-            self._loaded = Loaded(program, capacity)
+        if program and needs(program) <= (room := capacity or capacity_for(program)):
+            self._loaded = Loaded(program, room)
 
     def _fill(self, factors: Sequence[Factor]) -> None:
         self._factors = factors

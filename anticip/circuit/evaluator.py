@@ -25,11 +25,12 @@ _LANES = 8  # cases that share an instruction, in a batch
 _MOST_LANED_SLOTS = 2**19  # past this, lanes no longer fit in the cache
 _CLEARED = 4  # rows in one turn of the clearing loop
 
+_Operation = Callable[[Array, Array], Array]
 _get = partial(lax.dynamic_index_in_dim, keepdims=False, allow_negative_indices=False)
 _put = partial(lax.dynamic_update_slice_in_dim, axis=0, allow_negative_indices=False)
 
 
-def _repeat(times: Array, body: Callable[[Array, Array], Array], state: Array) -> Array:
+def _repeat(times: Array, body: _Operation, state: Array) -> Array:
     return jnp.asarray(lax.fori_loop(np.uint32(0), times, body, state))
 
 
@@ -37,31 +38,39 @@ def _copy(target: Array, at: Array | int, source: Array, start: Array, count: Ar
     return _repeat(count, lambda i, t: _put(t, _get(source, start + i)[None], at + i), target)
 
 
-@partial(jax.jit, donate_argnums=0)
-def _evaluate(v: Array, instructions: Array, header: Array, given: Array) -> tuple[Array, Array]:
-    """Run the program on each case of `given`, whose cases lie `width + 1` rows apart."""
-    cases, width, total, slots, plain, in_logs = header
-    zeros = jnp.full((_CLEARED, *v.shape[1:]), jnp.where(in_logs > 0, -jnp.inf, 0.0))
+def _run(v: Array, instructions: Array, header: Array, given: Array, start: Array) -> Array:
+    """Run the program on the likelihoods that begin at `start`."""
+    _, width, total, slots, plain, in_logs = header
 
-    def execute(
-        add: Callable[..., Array], times: Callable[..., Array], i: Array, v: Array
-    ) -> Array:
+    def execute(add: _Operation, times: _Operation, i: Array, v: Array) -> Array:
         o, a, b = _get(instructions, i)
         return _put(v, add(_get(v, o), times(_get(v, a), _get(v, b)))[None], o)
 
-    def one(case: Array, state: tuple[Array, Array]) -> tuple[Array, Array]:
-        v, found = state
-        start = case * (width + 1)
-        v = _copy(v, 0, given, start, width)
-        turns = (slots - total) // _CLEARED + 1
-        v = _repeat(turns, lambda i, v: _put(v, zeros, total + i * _CLEARED), v)
-        # One of these two loops is empty. Compiling both now saves a pause at the first underflow.
-        v = _repeat(plain, partial(execute, lax.add, lax.mul), v)
-        if v.ndim == 1:
-            v = _repeat(in_logs, partial(execute, jnp.logaddexp, lax.add), v)
-        return v, _copy(found, start, v, total, width + 1)
+    zeros = jnp.full((_CLEARED, *v.shape[1:]), jnp.where(in_logs > 0, -jnp.inf, 0.0))
+    v = _copy(v, 0, given, start, width)
+    v = _repeat(
+        (slots - total) // _CLEARED + 1, lambda i, v: _put(v, zeros, total + i * _CLEARED), v
+    )
+    v = _repeat(plain, partial(execute, lax.add, lax.mul), v)
+    if v.ndim > 1:
+        return v
+    # One of the two loops is empty. Compiling both now saves a pause at the first underflow.
+    return _repeat(in_logs, partial(execute, jnp.logaddexp, lax.add), v)
 
-    v, found = lax.fori_loop(np.uint32(0), cases, one, (v, jnp.zeros_like(given)))
+
+@partial(jax.jit, donate_argnums=0)
+def _evaluate(v: Array, instructions: Array, header: Array, given: Array) -> tuple[Array, Array]:
+    """Run one case, or, if there are lanes, groups of cases that lie `width + 1` rows apart."""
+    groups, width, total = header[:3]
+    if v.ndim == 1:  # a loop around this would cost 40 µs in hand-offs between XLA's threads
+        v = _run(v, instructions, header, given, jnp.uint32(0))
+        return v, lax.dynamic_slice(v, (total,), given.shape, allow_negative_indices=False)
+
+    def one(group: Array, state: tuple[Array, Array]) -> tuple[Array, Array]:
+        v = _run(state[0], instructions, header, given, group * (width + 1))
+        return v, _copy(state[1], group * (width + 1), v, total, width + 1)
+
+    v, found = lax.fori_loop(np.uint32(0), groups, one, (v, jnp.zeros_like(given)))
     return v, found
 
 
@@ -75,11 +84,12 @@ def capacity_for(program: Program) -> int:
 
 
 def needs(program: Program) -> int:
-    return max(len(program.instructions), program.slots + _CLEARED)
+    read = program.total + _bucket(program.width + 1, _LEAST_WIDTH)
+    return max(len(program.instructions), program.slots + _CLEARED, read)
 
 
 class Loaded:
-    """A program on the processor. Scalar loops are its only form, so it never goes to a GPU."""
+    """A program in JAX's memory. It is a scalar loop, which suits a CPU and not a GPU."""
 
     def __init__(self, program: Program, capacity: int) -> None:
         self.program, self.capacity = program, capacity
@@ -154,4 +164,5 @@ class Evaluator:
         values = np.zeros((size, *lanes))
         constants = log(self._constants) if in_logs else self._constants
         values.T[..., program.width : program.total] = constants
-        return jax.device_put(values, self._loaded.device, may_alias=False)
+        buffer: Array = jax.device_put(values, self._loaded.device, may_alias=False)
+        return buffer

@@ -100,7 +100,7 @@ def min_fill(sizes: Sequence[int], scopes: Sequence[Scope], bound: float, attemp
 
 
 def estimate_size(sizes: Sequence[int], scopes: Sequence[Scope]) -> float:
-    """A quick estimate of the cliques' total size, up to `HOPELESS`, for what `min_fill` gave up."""
+    """Roughly the cliques' total size, up to `HOPELESS`, for a graph that `min_fill` gave up."""
     near: dict[int, set[int]] = {}
     for scope in scopes:
         for variable in scope:

@@ -138,7 +138,8 @@ class _Swarm:
             mean = shares @ by_group
             # Unweighted, so that the error stays large when one group outweighs the rest.
             spread = ((by_group - mean) ** 2).sum(axis=0) / (len(shares) - 1) * (shares @ shares)
-            errors[variable] = np.sqrt(spread + effective**-2)
+            least = np.maximum(mean * (1 - mean), guess * (1 - guess)) / effective + effective**-2
+            errors[variable] = np.sqrt(np.maximum(spread, least))
             mean = np.where(np.maximum(mean, guess) * effective < _RARE, guess, mean)
             posteriors[variable] = mean / mean.sum()
         return Estimate(posteriors, errors, log_total)

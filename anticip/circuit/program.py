@@ -37,7 +37,7 @@ class Program:
 def lower(
     plan: Plan, widths: Sequence[int], nonzero: NDArray[np.bool_], most: int
 ) -> Program | None:
-    """The program for tables that are zero outside `nonzero`, or None if it has over `most` steps."""
+    """The program for tables that are zero outside `nonzero`, if it is at most `most` long."""
     width = sum(widths)
     inputs = width + len(nonzero)
     steps = _terms(plan, np.concatenate([np.ones(width, bool), nonzero]), most // 2)
@@ -70,10 +70,8 @@ def lower(
     parameters = np.flatnonzero(used[1 + width : 1 + inputs])
     likelihoods = np.arange(1, 1 + width)
     work = 1 + inputs + np.flatnonzero(used[1 + inputs : root])
-    order = np.concatenate(
-        [likelihoods, 1 + width + parameters, [count + root, root], count + likelihoods]
-        + [work, count + work]
-    )
+    given = [likelihoods, 1 + width + parameters, np.array([count + root])]
+    order = np.concatenate([*given, np.array([root]), count + likelihoods, work, count + work])
     slot_of = np.empty(2 * count, np.uint32)
     slot_of[order] = np.arange(len(order))
     instructions = np.empty((length, 3), np.uint32)

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -32,7 +33,12 @@ class _Alike:
         found = []
         for axis in range(last):
             others = [(message, [j, last]) for j, message in enumerate(incoming) if j != axis]
-            operands = [tables, [*range(last + 1)], *itertools.chain(*others), [axis, last]]
+            operands: list[Any] = [
+                tables,
+                [*range(last + 1)],
+                *itertools.chain(*others),
+                [axis, last],
+            ]
             found.append(np.einsum(*operands))
         return found
 
@@ -71,8 +77,8 @@ class Propagation:
 
     def _rule_out(self) -> None:
         """Drop each state that some factor can't match, until there are none."""
-        patterns = [1.0 * (stack.tables > 0) for stack in self._stacks]
-        open_, before = 1.0 * (self._own > -np.inf), np.inf
+        patterns = [(stack.tables > 0).astype(np.float64) for stack in self._stacks]
+        open_, before = (self._own > -np.inf).astype(np.float64), np.inf
         while (count := open_.sum()) < before:
             before = count
             for stack, pattern in zip(self._stacks, patterns, strict=True):

@@ -94,7 +94,7 @@ class Beliefs:
         else:
             errors = {} if self.error is None else {"error": self.error}
             frame = pd.DataFrame({"probability": self.values, **errors}, self._index())
-        frame.attrs = self._attrs()
+        frame.attrs.update(self._attrs().items())
         return frame
 
     def to_xarray(self) -> "xr.Dataset":

@@ -15,7 +15,7 @@ from anticip.model.distributions import Axis, Distribution, Gate, NoisyMax, Nois
 
 
 class Chain(NamedTuple):
-    """Axes: `start` (summary), each of `steps` (before, parent, after), `finish` (summary, node)."""
+    """Axes: `start` (summary), each step (before, parent, after), `finish` (summary, node)."""
 
     start: Floats
     steps: Sequence[Floats]

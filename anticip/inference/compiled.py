@@ -20,7 +20,7 @@ class Compiled:
 
     def __init__(self, layout: Layout, revision: int, previous: "Compiled | None") -> None:
         self.revision, self.layout = revision, layout
-        self.network = Network(layout, previous.network if previous else None)
+        self.network: Network = Network(layout, previous.network if previous else None)
         self._sizes = list(layout.sizes)
         self._factors = self.network.factors(self.network.everything(), {}, self._sizes)
         self._asked = range(len(layout.sizes))

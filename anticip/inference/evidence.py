@@ -47,7 +47,7 @@ def likelihood(node: Node, finding: Any) -> Floats:
                 "Give each state a number: 0 rules it out."
             )
         return _checked(node, [by_index[index] for index in range(len(weights))], finding)
-    if isinstance(finding, Sequence) and not isinstance(finding, str) or np.ndim(finding):
+    if (isinstance(finding, Sequence) and not isinstance(finding, str)) or np.ndim(finding):
         return _checked(node, finding, finding)
     weights[node.index(finding)] = 1
     return weights

@@ -171,7 +171,7 @@ class Narrowed:
     def _summaries(self, tests: dict[int, list[int]]) -> dict[int, Floats]:
         """For noisy-OR nodes, P(none) and P(some) of the given parents set it off, in one batch.
 
-        P(some) is summed over which parent is the first to do so: 1 - P(none) would lose a rare one.
+        P(some) is summed over which parent does so first: 1 - P(none) would lose a rare one.
         """
         if not tests:
             return {}

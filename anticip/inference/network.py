@@ -12,7 +12,7 @@ from anticip.model.distributions import Axis, Distribution
 
 
 class Family:
-    """How a node depends on its parents: by a chain, by a full table, or by either if it is small."""
+    """How a node depends on its parents: by a chain, a full table, or either if it is small."""
 
     def __init__(self, distribution: Distribution, axes: list[Axis]) -> None:
         self.distribution, self.axes = distribution, axes

@@ -1,0 +1,39 @@
+"""Seeded synthetic models, far too wide to compile whole. The tests use these too."""
+
+import numpy as np
+
+import anticip as ac
+
+
+def wide_dmatrix(faults=1000, tests=500, seen=10, misses="independent", seed=0):
+    """Each test sees `seen` random faults. A fault's prior is between 1e-4 and 1e-2."""
+    rng, nodes = np.random.default_rng(seed), {}
+    for fault, prior in enumerate(10 ** rng.uniform(-4, -2, faults)):
+        nodes[f"F{fault}"] = {"table": [1 - prior, prior], "role": "fault"}
+    strength, miss = (1, 0.05) if misses == "shared" else (1 - 0.05 / 0.98, 0)
+    for test in range(tests):
+        links = {f"F{fault}": strength for fault in rng.choice(faults, seen, replace=False)}
+        nodes[f"T{test}"] = {"states": ["pass", "fail"], "noisy_or": links, "role": "test"}
+        nodes[f"T{test}"] |= {"leak": 0.02, "miss": miss}
+    return ac.Model.build(nodes)
+
+
+def outcomes(model, failed, seed=0, *, others_pass=True):
+    """Some random tests fail."""
+    tests = [name for name, node in model.nodes.items() if node.role == "test"]
+    chosen = np.random.default_rng(seed).choice(tests, failed, replace=False).tolist()
+    return dict.fromkeys(tests if others_pass else [], "pass") | dict.fromkeys(chosen, "fail")
+
+
+def wide_fmea(rows=500, seed=0):
+    """Each row joins a mode to a random cause and a random effect."""
+    rng, nodes = np.random.default_rng(seed), {}
+    for cause, prior in enumerate(10 ** rng.uniform(-5, -2, rows // 3)):
+        nodes[f"C{cause}"] = {"table": [1 - prior, prior], "role": "cause"}
+    for row in range(rows):
+        mode, cause, effect = f"M{row // 2}", rng.integers(rows // 3), rng.integers(rows // 5)
+        links = nodes.setdefault(mode, {"noisy_or": {}, "role": "fault"})["noisy_or"]
+        links[f"C{cause}"] = rng.choice([1, 1, 0.2, 0.03])
+        blank = {"noisy_or": {}, "leak": 1e-4, "role": "effect"}
+        nodes.setdefault(f"E{effect}", blank)["noisy_or"][mode] = 0.9
+    return ac.Model.build(nodes)
