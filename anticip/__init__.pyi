@@ -1,5 +1,6 @@
 from . import examples as examples
 from .errors import AnticipError as AnticipError
+from .errors import AnticipWarning as AnticipWarning
 from .errors import EvidenceError as EvidenceError
 from .errors import FileError as FileError
 from .errors import ImpossibleEvidence as ImpossibleEvidence
@@ -20,8 +21,18 @@ from .inference.evidence import Not as Not
 from .inference.infer import infer as infer
 from .inference.risk import rank_risk as rank_risk
 from .model import Costs as Costs
+from .model import Intensities as Intensities
+from .model import Lifetime as Lifetime
+from .model import MarkovChain as MarkovChain
 from .model import Model as Model
 from .model import Node as Node
+from .model.curves import Curve as Curve
+from .model.curves import Exponential as Exponential
+from .model.curves import KaplanMeier as KaplanMeier
+from .model.curves import Lognormal as Lognormal
+from .model.curves import Piecewise as Piecewise
+from .model.curves import ScipyCurve as ScipyCurve
+from .model.curves import Weibull as Weibull
 from .model.merging import merge as merge
 from .model.merging import merge_nodes as merge_nodes
 from .ui.picture import to_svg as to_svg

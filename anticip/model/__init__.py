@@ -8,6 +8,7 @@ from anticip.model.distributions import (
     NoisyOr,
     Table,
 )
+from anticip.model.dynamics import Dynamics, Intensities, Lifetime, MarkovChain
 from anticip.model.keywords import Keywords
 from anticip.model.model import FILE_TOLERANCE, Model, Snapshot
 from anticip.model.node import ROLES, Costs, Node, Role
@@ -19,8 +20,12 @@ __all__ = [
     "Costs",
     "Deterministic",
     "Distribution",
+    "Dynamics",
     "Gate",
+    "Intensities",
     "Keywords",
+    "Lifetime",
+    "MarkovChain",
     "Model",
     "Node",
     "NoisyMax",

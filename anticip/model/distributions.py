@@ -50,7 +50,7 @@ def _same(a: Any, b: Any) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class _Numbers:
+class Numbers:
     """Compared by value, with read-only arrays, so that snapshots can share it."""
 
     def __post_init__(self) -> None:
@@ -66,7 +66,7 @@ class _Numbers:
 
 
 @dataclass(frozen=True, eq=False)
-class Table(_Numbers):
+class Table(Numbers):
     """P(node | parents). Axes: the parents in order, then the node."""
 
     values: Floats
@@ -76,7 +76,7 @@ class Table(_Numbers):
 
 
 @dataclass(frozen=True, eq=False)
-class Deterministic(_Numbers):
+class Deterministic(Numbers):
     """The index of the node's state for each combination of parent states."""
 
     outcomes: NDArray[np.intp]
@@ -86,7 +86,7 @@ class Deterministic(_Numbers):
 
 
 @dataclass(frozen=True, eq=False)
-class Gate(_Numbers):
+class Gate(Numbers):
     """A two-state node that is a logical function of how many parents are active."""
 
     kind: GateKind
@@ -108,7 +108,7 @@ class Gate(_Numbers):
 
 
 @dataclass(frozen=True, eq=False)
-class NoisyOr(_Numbers):
+class NoisyOr(Numbers):
     """A two-state node that each parent can set off by itself.
 
     `strengths[i][s]` is the probability that parent i, in state s, sets it off. With q the
@@ -137,7 +137,7 @@ class NoisyOr(_Numbers):
 
 
 @dataclass(frozen=True, eq=False)
-class NoisyMax(_Numbers):
+class NoisyMax(Numbers):
     """A graded node that takes the most severe of the states that its parents and leak cause.
 
     `links[i][s]` is the distribution that parent i, in state s, causes by itself. `order` lists

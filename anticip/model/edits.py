@@ -5,9 +5,12 @@ from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
+import numpy as np
+
 from anticip.errors import ModelError
-from anticip.model import reshape
-from anticip.model.distributions import Gate, NoisyMax, NoisyOr
+from anticip.model import reshape, retiming
+from anticip.model.distributions import Gate, NoisyMax, NoisyOr, check_table_size
+from anticip.model.dynamics import Lifetime
 from anticip.model.keywords import check_known, descriptive_fields, keywords_of, names, text
 from anticip.model.node import Node, state_index, usual_healthy
 from anticip.model.specify import KINDS, MODIFIERS, parents_named, specify
@@ -39,7 +42,8 @@ def outline(name: str, keywords: Mapping[str, Any]) -> Node:
     check_known(name, keywords)
     states = _states(name, keywords.get("states", ("ok", "failed")))
     healthy = states[state_index(name, states, keywords.get("healthy", usual_healthy(states)))]
-    fields = {"placeholder": not any(kind in keywords for kind in KINDS)}
+    numbered = any(kind in keywords for kind in KINDS) or keywords.get("dynamics") is not None
+    fields = {"placeholder": not numbered}
     fields |= descriptive_fields(name, keywords)
     parents = parents_named(name, keywords) or ()
     return Node(name, states, parents, Gate("or"), healthy, **fields)  # type: ignore[arg-type]
@@ -55,6 +59,11 @@ def completed(
         raise ModelError(
             f"{node.name} needs a parent that is missing. {error}", node.name
         ) from None
+    if node.dynamics and not any(kind in keywords for kind in KINDS):  # a process starts healthy
+        start = np.eye(len(node.states))[node.axis.healthy]
+        shape = [*(len(parent.states) for parent in parents), len(start)]
+        check_table_size(shape, node.name)
+        keywords = {**keywords, "table": np.broadcast_to(start, shape)}
     return replace(node, distribution=specify(node, parents, keywords, tolerance))
 
 
@@ -71,8 +80,8 @@ def updated(nodes: Mapping[str, Node], name: str, keywords: Mapping[str, Any]) -
         if gained := set(parents) - set(node.parents):
             check_acyclic({each.name: each.parents for each in nodes.values()} | {name: parents})
         if not replaced:
-            old, new = ([nodes[each] for each in side] for side in (node.parents, parents))
-            node = replace(node, distribution=reshape.with_parents(node, old, new))
+            was, now = ([nodes[each] for each in side] for side in (node.parents, parents))
+            node = replace(node, distribution=reshape.with_parents(node, was, now))
             if gained and isinstance(node.distribution, NoisyOr):
                 node = replace(node, placeholder=True)
         node = replace(node, parents=parents)
@@ -82,7 +91,21 @@ def updated(nodes: Mapping[str, Node], name: str, keywords: Mapping[str, Any]) -
             **keywords,
         }
         node = replace(completed(node, nodes, numbers), placeholder=False)
-    return [replace(node, **descriptive_fields(name, keywords)), *children]
+    old, fields = nodes[name], descriptive_fields(name, keywords)
+    if "dynamics" not in fields:
+        fields["dynamics"] = retiming.carried(old, node, nodes)
+    elif fields["dynamics"] and node.placeholder and not node.parents:
+        # The dynamics are the numbers now, and the stand-in table must not say "half are failed".
+        if not isinstance(fields["dynamics"], Lifetime):
+            node = completed(replace(node, **fields), nodes, {})
+        node = replace(node, placeholder=False)
+    node = replace(node, **fields)
+    retiming.check(node, nodes)
+    changed = {each.name: each for each in (node, *children)}
+    for each in nodes.values() if node.states != old.states else ():
+        if name in each.drivers:
+            changed[each.name] = retiming.after_restating(changed.get(each.name, each), old, node)
+    return list(changed.values())
 
 
 def renamed(nodes: Iterable[Node], old: str, new: str) -> list[Node]:
@@ -93,7 +116,7 @@ def renamed(nodes: Iterable[Node], old: str, new: str) -> list[Node]:
             return replace(node, parents=tuple(new if p == old else p for p in node.parents))
         return replace(node, name=new) if node.name == old else node
 
-    return [changed(node) for node in nodes]
+    return [retiming.renamed(changed(node), old, new) for node in nodes]
 
 
 def _still_applying(

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from anticip.errors import ModelError, listing, suggestion
 from anticip.model.distributions import Deterministic, Gate, GateKind, NoisyMax, NoisyOr, Table
+from anticip.model.dynamics import Dynamics
 from anticip.model.node import ROLES, Costs, Node, Ratings, Role, is_finite, usual_healthy
 
 
@@ -36,6 +37,7 @@ class Options(TypedDict, total=False):
     ratings: Mapping[str, float]
     source: str
     placeholder: bool
+    dynamics: Dynamics | None
 
 
 class Keywords(Options, total=False):
@@ -116,6 +118,15 @@ def _ratings(value: Any, what: str) -> dict[str, float]:
     return Ratings({text(key, what): _number(rating, what) for key, rating in value.items()})
 
 
+def _dynamics(value: Any, what: str) -> Dynamics | None:
+    if not isinstance(value, Dynamics | None):
+        raise ModelError(
+            f"{what} must be Lifetime(curve), MarkovChain(matrix), Intensities(matrices) or None, "
+            f"not {value!r:.80}."
+        )
+    return value
+
+
 _DESCRIPTIVE: dict[str, Callable[[Any, str], object]] = {
     "role": _role,
     "label": text,
@@ -127,12 +138,13 @@ _DESCRIPTIVE: dict[str, Callable[[Any, str], object]] = {
     "ratings": _ratings,
     "source": text,
     "placeholder": lambda value, _: bool(value),
+    "dynamics": _dynamics,
 }
 _BLANK = Node("", (), (), Gate("or"), "")
 
 
 def descriptive_fields(name: str, keywords: Mapping[str, Any]) -> dict[str, Any]:
-    """The checked values of the keywords that don't bear on the probabilities."""
+    """The checked values of the keywords other than the states, parents and distribution."""
     return {
         key: _DESCRIPTIVE[key](value, f"The {key} of {name}")
         for key, value in keywords.items()

@@ -8,7 +8,8 @@ from types import MappingProxyType
 from typing import Any, NoReturn, Self, Unpack
 
 from anticip.errors import ModelError, UnknownName, listing, suggestion
-from anticip.model import edits
+from anticip.model import edits, retiming
+from anticip.model.curves import positive
 from anticip.model.distributions import Floats, check_table_size
 from anticip.model.keywords import Keywords, Options, keywords_of, text
 from anticip.model.node import Node
@@ -34,6 +35,7 @@ class Snapshot:
     notes: str
     nodes: tuple[Node, ...]
     report: Report | None = None
+    now: float = 0.0
 
 
 class Model:
@@ -42,7 +44,9 @@ class Model:
     An edit either leaves a valid model, or raises an `AnticipError` and changes nothing.
     """
 
-    def __init__(self, name: str = "model", *, time_unit: str = "hour", notes: str = "") -> None:
+    def __init__(
+        self, name: str = "model", *, time_unit: str = "hour", notes: str = "", now: float = 0.0
+    ) -> None:
         self._about = Snapshot("", "", "", ())
         self._nodes = Nodes()
         self._observers: list[Callable[[], None]] = []
@@ -53,7 +57,7 @@ class Model:
         """Grows with every change."""
         self.derived: dict[str, Any] = {}
         """Where questions keep what they work out from the model, such as its circuit."""
-        self.describe(name=name, time_unit=time_unit, notes=notes)
+        self.describe(name=name, time_unit=time_unit, notes=notes, now=now)
 
     @classmethod
     def build(
@@ -75,6 +79,7 @@ class Model:
         edits.check_acyclic({name: node.parents for name, node in outlines.items()})
         for name, node in outlines.items():
             model._nodes[node.name] = edits.completed(node, outlines, nodes[name], tolerance)
+            retiming.check(node, outlines)
         return model
 
     @classmethod
@@ -94,6 +99,15 @@ class Model:
     @property
     def notes(self) -> str:
         return self._about.notes
+
+    @property
+    def now(self) -> float:
+        """The time at which `infer` looks, unless it is told another."""
+        return self._about.now
+
+    @now.setter
+    def now(self, time: float) -> None:
+        self.describe(now=time)
 
     @property
     def report(self) -> Report | None:
@@ -144,6 +158,9 @@ class Model:
         Gates and noisy-OR take a node to be true when it is not in its `healthy=` state: by
         default one with a usual name such as "ok", "pass" or "no", else the first.
 
+        `dynamics=` makes it change with time: a `Lifetime`, a `MarkovChain` or `Intensities`. Its
+        table is then its state at time 0, healthy unless one is given.
+
         These describe the node: `role` ("cause", "fault", "test", "effect" or "other"), `label`
         (shown instead of the name), `notes`, `position` (x, y), `group` (subsystem, item, ...),
         `costs`, `severity`, `ratings` (other figures by name), `source` (where it came from) and
@@ -155,7 +172,9 @@ class Model:
             self._check_free(name)
             if name in node.parents:
                 edits.check_acyclic({name: node.parents})
-            node = self._nodes[node.name] = edits.completed(node, self._nodes, keywords)
+            node = edits.completed(node, self._nodes, keywords)
+            retiming.check(node, self._nodes)
+            self._nodes[node.name] = node
         return node
 
     def update(self, name: str, **keywords: Unpack[Keywords]) -> Node:
@@ -185,6 +204,9 @@ class Model:
             for node in list(self._nodes.values()):
                 if node.name not in gone and not gone.isdisjoint(node.parents):
                     self.update(node.name, parents=[p for p in node.parents if p not in gone])
+                node = self._nodes[node.name]
+                if node.name not in gone and not gone.isdisjoint(node.drivers):
+                    self.update(node.name, dynamics=retiming.without(node, gone, self._nodes))
             with self._editing():
                 for name in gone:
                     del self._nodes[name]
@@ -205,12 +227,14 @@ class Model:
         time_unit: str | None = None,
         notes: str | None = None,
         report: Report | None = None,
+        now: float | None = None,
     ) -> None:
-        """Change what is said of the model as a whole."""
+        """Change what is said of the model as a whole. A new `time_unit` converts no number."""
         given = {"name": name, "time_unit": time_unit, "notes": notes}
         checked = {k: text(v, f"The model's {k}") for k, v in given.items() if v is not None}
+        now = self.now if now is None else positive(now, "The model's now", or_zero=True)
         with self._editing():
-            self._about = replace(self._about, report=report or self.report, **checked)  # type: ignore[arg-type]
+            self._about = replace(self._about, report=report or self.report, now=now, **checked)  # type: ignore[arg-type]
 
     def snapshot(self) -> Snapshot:
         with self.lock:

@@ -10,6 +10,7 @@ import numpy as np
 
 from anticip.errors import ModelError, UnknownName, listing, suggestion
 from anticip.model.distributions import Axis, Distribution
+from anticip.model.dynamics import Dynamics, Intensities
 
 Role = Literal["cause", "fault", "test", "effect", "other"]
 ROLES: tuple[Role, ...] = get_args(Role)
@@ -107,6 +108,14 @@ class Node:
     ratings: Mapping[str, float] = field(default_factory=Ratings)
     source: str = ""
     placeholder: bool = False
+    dynamics: Dynamics | None = None
+
+    @property
+    def drivers(self) -> tuple[str, ...]:
+        """The nodes on which its intensities depend."""
+        if not isinstance(self.dynamics, Intensities):
+            return ()
+        return self.parents if self.dynamics.parents is None else self.dynamics.parents
 
     @property
     def is_health(self) -> bool:

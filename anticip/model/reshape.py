@@ -31,7 +31,7 @@ def match_states(old: Sequence[str], new: Sequence[str]) -> StateMapping:
     return [old.index(state) if state in old else next(renamed, None) for state in new]
 
 
-def _take(array: Floats, axis: int, mapping: StateMapping, fill: float | Floats) -> Floats:
+def take(array: Floats, axis: int, mapping: StateMapping, fill: float | Floats) -> Floats:
     taken = np.take(array, [index or 0 for index in mapping], axis=axis)
     np.moveaxis(taken, axis, 0)[[index is None for index in mapping]] = fill
     return taken
@@ -39,7 +39,7 @@ def _take(array: Floats, axis: int, mapping: StateMapping, fill: float | Floats)
 
 def _take_columns(rows: Floats, mapping: StateMapping) -> Floats:
     """New states get no probability; that of removed ones is shared out in proportion."""
-    kept = _take(rows, -1, mapping, 0.0)
+    kept = take(rows, -1, mapping, 0.0)
     if sum(index is not None for index in mapping) == rows.shape[-1]:
         return kept
     kept[kept.sum(axis=-1) == 0] = 1.0
@@ -69,12 +69,12 @@ def with_parents(node: Node, old: Sequence[Node], new: Sequence[Node]) -> Distri
             )
             return NoisyMax(tuple(kept), leak, order)
         case Table(values):
-            return Table(_regrid(node, values, old, new))
+            return Table(regrid(node, values, old, new))
         case Deterministic(outcomes):
-            return Deterministic(_regrid(node, outcomes[..., None], old, new)[..., 0])
+            return Deterministic(regrid(node, outcomes[..., None], old, new)[..., 0])
 
 
-def _regrid(node: Node, array: np.ndarray, old: Sequence[Node], new: Sequence[Node]) -> np.ndarray:
+def regrid(node: Node, array: np.ndarray, old: Sequence[Node], new: Sequence[Node]) -> np.ndarray:
     sizes = {parent.name: len(parent.states) for parent in new}
     check_table_size([*sizes.values(), len(node.states)], node.name)
     kept = [parent.name for parent in old if parent.name in sizes]
@@ -119,14 +119,14 @@ def with_parent_states(child: Node, parent: Node, mapping: StateMapping, now: Ax
             return child.distribution
         case Table(values):
             resized(values.shape)
-            return Table(_take(values, position, mapping, 1 / values.shape[-1]))
+            return Table(take(values, position, mapping, 1 / values.shape[-1]))
         case Deterministic(outcomes):
             resized(outcomes.shape)
             like = [parent.axis.healthy if index is None else index for index in mapping]
             return Deterministic(np.take(outcomes, like, axis=position))
         case NoisyOr(strengths, leak, miss):
             before = strengths[position]
-            strength = _take(before, 0, mapping, before.max())
+            strength = take(before, 0, mapping, before.max())
             # Strengths belong to the unhealthy states, so they follow a change of healthy state.
             if mapping[now.healthy] != parent.axis.healthy:
                 if parent.axis.healthy in mapping:
@@ -136,5 +136,5 @@ def with_parent_states(child: Node, parent: Node, mapping: StateMapping, now: Ax
                 (*strengths[:position], strength, *strengths[position + 1 :]), leak, miss
             )
         case NoisyMax(links, leak, order):
-            link = _take(links[position], 0, mapping, np.eye(len(order))[order[0]])
+            link = take(links[position], 0, mapping, np.eye(len(order))[order[0]])
             return NoisyMax((*links[:position], link, *links[position + 1 :]), leak, order)

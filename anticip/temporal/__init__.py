@@ -1,0 +1,1 @@
+"""Questions about time: forecasts, remaining life, trajectories, and fitting lifetimes."""
