@@ -21,9 +21,12 @@ _SAYS_SEPARATOR = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 
 
 def read_delimited(file: str, data: bytes, encoding: str | None) -> Sheet:
+    if not data:
+        return Sheet(file, [])
     decoded = UnicodeDammit(data, [encoding] if encoding else [], user_encodings=_ENCODINGS)
     used = decoded.original_encoding or "utf-8"
-    if decoded.unicode_markup is None or (encoding and len(decoded.tried_encodings) > 1):
+    misfit = decoded.contains_replacement_characters or (encoding and decoded.tried_encodings[1:])
+    if decoded.unicode_markup is None or misfit:
         raise Question(
             f"{file} is not a workbook, nor text in {encoding or 'a usual encoding'}. "
             "Save it as xlsx or as CSV UTF-8, or pass its encoding=.",

@@ -120,7 +120,7 @@ class Times:
         if not per and not length and figure.value >= 1:
             raise Question(
                 f"{sheet.place(row, column)}: a rate of {figure.value:g} has no unit. Pass "
-                f"rate_per=1e6 if it is per million {self.unit}s, or rate_per=1 if per {self.unit}.",
+                f"rate_per=1e6 if it is per million {self.unit}s, or rate_per=1.",
                 "rate_per",
                 (1, 1e6, 1e9),
             )

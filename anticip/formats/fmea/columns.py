@@ -72,7 +72,7 @@ def _header_rows(sheet: Sheet, main: int) -> tuple[int, ...]:
     if main + 1 < len(sheet.rows):
         below = sheet.rows[main + 1]
         new = [cell for cell, above in zip(below, own, strict=True) if cell not in ("", above)]
-        modes = [c for c, cell in enumerate(own) if WORDS.whole(cell) == "mode"]
+        modes = [c for c, cell in enumerate(own) if "mode" in (WORDS.match(cell) or ())]
         # Subtitles such as "Local" and "End" stand under a title that spans their columns.
         spanned = any(cell != "" and above == "" for cell, above in zip(below, own, strict=True))
         beside = all(below[c] in ("", own[c]) for c in modes)

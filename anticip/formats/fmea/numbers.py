@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterable
 from graphlib import TopologicalSorter
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
 
 from anticip.formats.dmatrix import parts as shared
 from anticip.formats.dmatrix.links import TEST_STATES
 from anticip.formats.fmea.rows import Row
 from anticip.formats.fmea.structure import Part
+from anticip.tables import fold
 
 LINK = 0.9
 LEAK_SHARE = 0.1
@@ -23,6 +24,11 @@ def _any(chances: Iterable[float]) -> float:
     return total
 
 
+def _shared_group(rows: list[Row]) -> list[str]:
+    levels = zip(*(row.path[:-1] for row in rows), strict=False)
+    return [names[0] for names in takewhile(lambda names: len({*map(fold, names)}) == 1, levels)]
+
+
 class Numbers:
     """Works out each node after its parents. `chance` takes a node's parents as independent."""
 
@@ -34,7 +40,7 @@ class Numbers:
             part: self._probabilities(part) | self._description(part)
             for part in TopologicalSorter({part: part.parents for part in parts}).static_order()
         }
-        self.nodes = {part.name: found[part] for part in parts}
+        self.nodes: dict[str, Any] = {part.name: found[part] for part in parts}
         self._report(parts, rows)
 
     def _of_rows(self, rows: list[Row]) -> float:
@@ -75,7 +81,7 @@ class Numbers:
         found: dict[str, Any] = {
             "role": part.role,
             "label": shared.label(part.name),
-            "group": commonprefix([row.path[:-1] for row in rows]),
+            "group": _shared_group(rows),
             "source": sheet.place(rows[0].at),
         }
         if more := list(dict.fromkeys(sheet.address(row.at) for row in rows))[1:]:

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 from anticip.errors import AnticipError
-from anticip.formats.dmatrix.layout import Faults, find_layout, holds_matrix
+from anticip.formats.dmatrix.layout import WORDS, Faults, find_layout, holds_matrix
 from anticip.formats.dmatrix.parts import Log
 from anticip.formats.dmatrix.reading import read_dmatrix
 from anticip.formats.fmea.columns import FIELDS, find_header
@@ -57,7 +57,12 @@ class Preview:
 def _kind(sheet: Sheet) -> Kind | None:
     if not holds_fmea(sheet, None, None):
         return "dmatrix" if holds_matrix(sheet) else None
-    telling = {"cause", "effect"} & {*find_header(sheet, None, None).fields}
+    head = find_header(sheet, None, None)
+    # A matrix too may have a column of probabilities, or a test that is called A or F.
+    rated = [head.titles[c] for c in head.fields.get("occurrence", [])]
+    telling = {"cause", "effect"} & {*head.fields} or [
+        title for title in rated if len(title) > 2 and not WORDS.whole(title)
+    ]
     return "dmatrix" if not telling and holds_matrix(sheet) else "fmea"
 
 

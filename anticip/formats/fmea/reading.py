@@ -64,7 +64,8 @@ def read_fmea(
     _check_header(chosen, head, log)
     rows = read_rows(chosen, head, split, log)
     if not rows:
-        first = next((f" {each}" for each in log.remarks if each.place), "")
+        left = (each for each in log.remarks if each.place and each.kind == "left out")
+        first = next((f" See {each.place}. {each.text}" for each in left), " Check header=.")
         raise chosen.error(head.rows[-1], None, f"no failure mode lies under this header.{first}")
     if controls and "controls" not in head.fields:
         message = "has no column of controls. Name it with columns={'controls': ...}."

@@ -75,8 +75,10 @@ def read_rows(sheet: Sheet, header: Header, split: bool | Sequence[str], log: Lo
     titles = {fold(cell) for row in header.rows for cell in sheet.rows[row]} - {""}
     body = list(sheet.used_rows(header.rows[-1] + 1))
     filled = {at for at in body if not all(is_blank(sheet.rows[at][c]) for c in described)}
+    mostly_filled = len(filled) * 2 > len(body)
     path = [""] * len(levels)
     rows: list[Row] = []
+    beside: list[str] = []
     for at, following in zip(body, [*body[1:], None], strict=False):
         cells = sheet.rows[at]
         for c in used if rows else ():
@@ -84,20 +86,20 @@ def read_rows(sheet: Sheet, header: Header, split: bool | Sequence[str], log: Lo
                 cells[c] = sheet.rows[rows[-1].at][c]
         own = ["" if is_blank(cells[c]) else as_text(cells[c]) for c in levels]
         says = any(not is_blank(cells[c]) for c in wordy)
+        continued = following is not None and is_blank(sheet.rows[following][levels[-1]])
         reason = ragged.get(at)
         if sum(fold(cell) in titles for cell in cells) >= max(2, min(4, len(titles))):
             reason = "repeats the header"
             if any(fold(cells[c]) not in (*titles, "") or cells[c] == "" for c in used):
                 reason += ", with other columns. The rows below are read by the first header"
         elif not reason and all(is_blank(cells[c]) for c in used):
-            if all(cell == "" or is_blank(cell) for cell in cells):
-                continue
-            reason = "has nothing in the columns that are read"
+            if not all(map(is_blank, cells)):
+                beside.append(str(sheet.number(at)))
+            continue
         elif not says and any(_cue(cell) == "total" for cell in cells):
             reason = "holds totals"
-        elif own[-1] and not any(own[:-1]) and at not in filled and len(filled) * 2 > len(body):
-            if following is None or not is_blank(sheet.rows[following][levels[-1]]):
-                reason = reason or f"has only {own[-1]!r}, so it is taken for a heading"
+        elif own[-1] and not any(own[:-1]) and at not in filled and not continued and mostly_filled:
+            reason = reason or f"has only {own[-1]!r}, so it is taken for a heading"
         if not reason:
             for depth, text in enumerate(own):
                 if text and fold(text) != fold(path[depth]):
@@ -115,4 +117,6 @@ def read_rows(sheet: Sheet, header: Header, split: bool | Sequence[str], log: Lo
         }
         lists["effect"] = [text for text in lists["effect"] if fold(text) not in _NO_EFFECT]
         rows.append(Row(at, tuple(filter(None, path)), lists))
+    if beside:
+        log.add("left out", f"Row(s) {', '.join(beside)} have nothing in the columns read.")
     return rows
