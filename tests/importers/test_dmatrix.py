@@ -78,6 +78,7 @@ def test_figures_in_a_second_table(saved, workbook):
     ):
         assert model.nodes["b"].ratings == {"rate": 5e-7}
         assert model.table("T1")[0, 1] == pytest.approx(0.1)
+    assert not ac.read_dmatrix(workbook(M=matrix, F=figures), figures=False).nodes["b"].ratings
 
 
 def test_the_time_unit_changes_no_prior(saved):

@@ -76,6 +76,8 @@ def test_listed_causes_share_their_row(saved):
     assert model.nodes["Jam"].parents == ("Dust", "Rust", "Ice", "Sand, grit")
     assert failed(model, "Jam") == pytest.approx(1 / 20)
     assert len(ac.read_fmea(saved(text), split=[","]).nodes["Jam"].parents) == 5
+    prose = ac.read_fmea(saved("Failure mode,Effect\nJam,Reads zero; the loop stalls\n"))
+    assert prose.children("Jam") == ("Reads zero; the loop stalls",)
 
 
 @pytest.mark.parametrize(

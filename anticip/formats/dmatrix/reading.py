@@ -1,7 +1,7 @@
 """`read_dmatrix`."""
 
 from collections.abc import Mapping
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 from anticip.errors import FileError
 from anticip.formats.dmatrix import parts
@@ -38,7 +38,7 @@ def read_dmatrix(
     link_false_alarm: float | None = None,
     link_non_detect: float | None = None,
     prior: Figures | None = None,
-    figures: Source | None = None,
+    figures: Source | Literal[False] | None = None,
     mission_time: float | None = None,
     time_unit: str = "hour",
     rate_per: float | None = None,
@@ -48,7 +48,7 @@ def read_dmatrix(
     """Make a model from a matrix of faults and the tests that see them. See `model.report`.
 
     - `false_alarm`, `non_detect`, `mtbf`, `mttr`, `prior`: a number, for where the table has none,
-      or a dict by name. `figures` is a second table of them.
+      or a dict by name. `figures` is a second table of them; False ignores the other sheets.
     - `faults`: "rows" or "columns". `header`: the row of column names, from 1.
     - `cells`: "probability", "percent" or "marks", where the numbers don't tell.
     - `misses`: "independent" (a noisy-OR), "shared" (one miss for all faults), or "line", in which
@@ -67,14 +67,14 @@ def read_dmatrix(
     entries = [*down.values(), *across.values()][:: 1 if in_rows else -1]
     if layout.below is not None:
         read_tables(chosen, layout.below, entries, times)
-    for other in sheets:
+    for other in sheets if figures is None else ():
         if (
             other is not chosen
             and not holds_matrix(other)
             and read_tables(other, 0, entries, times)
         ):
             log.add("summary", f"Figures come from the sheet {other.name!r}.")
-    if figures is not None:
+    if figures is not None and figures is not False:
         tables = read_sheets(figures, encoding=encoding, decimal=decimal)
         if not sum(read_tables(each, 0, entries, times) for each in tables):
             raise FileError(

@@ -51,7 +51,10 @@ def entries(cell: Cell, split: bool | Sequence[str]) -> list[str]:
         pieces = _NUMBERED.split(line)
         counted = len(pieces) > 3 and pieces[1::2] == [str(i + 1) for i in range(len(pieces) // 2)]
         for point in pieces[::2] if counted else [line]:
-            for part in re.split(between, point):
+            parts = re.split(between, point)
+            # "Reads zero; the loop stalls" is one sentence, whereas a list's entries start alike.
+            prose = point[:1].isupper() and any(p.strip()[:1].islower() for p in parts[1:])
+            for part in [point] if prose and split is True else parts:
                 text = _BULLET.sub("", part.strip()).strip(" ,，。")
                 if not is_blank(text):
                     found.setdefault(fold(text), text)
