@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from anticip.errors import EvidenceError
 from anticip.inference.evidence import Not, likelihood
 from anticip.model import Node
 from anticip.model.reshape import match_states
@@ -61,6 +62,18 @@ class Finding:
 
 
 Findings = Mapping[str, Finding]
+
+
+def checked(nodes: Mapping[str, Node], given: Any, *, forced: bool) -> dict[str, Finding]:
+    """The findings that the `do` of `infer` stands for if `forced`, else its `evidence`."""
+    if not isinstance(given, Mapping | None):
+        raise EvidenceError(f"Expected a dict from nodes to states, not {given!r:.80}.")
+    pairs = [(nodes[name], value) for name, value in (given or {}).items()]
+    return {
+        node.name: Finding.of(node, value, forced=forced)
+        for node, value in pairs
+        if value is not None
+    }
 
 
 def successors(old: Sequence[Node], new: Sequence[Node]) -> dict[str, Node]:

@@ -56,9 +56,11 @@ class Grid:
         """The rows that typing or pasting `text` at a cell changes."""
         name, (height, width) = self.node.name, self.values.shape
         if self.choices:
-            lines = [[text]] if text in self.choices else pasting.cells(text)
-            lines = lines[1:] if lines and lines[0][-1:] == self.columns and lines[1:] else lines
-            block = np.array([[self.node.index(line[-1])] for line in lines], float).reshape(-1, 1)
+            cells = [text] if text in self.choices else [line[-1] for line in pasting.cells(text)]
+            if len(cells) > height - row and cells[0] == _inert(self.columns[0]):
+                del cells[0]  # the heading
+            states = {_inert(state): state for state in self.choices}
+            block = np.array([self.node.index(states.get(c, c)) for c in cells], float)[:, None]
         else:
             block = np.array(pasting.numbers(text, self.columns, name))
             if not (block.min() >= 0 and (block.max() <= 1 or (self.sums and block.size > 1))):

@@ -36,7 +36,7 @@ def convert(model: Model, name: str, kind: str) -> bool:
         keywords = _noisy(node, parents, kind)
     model.update(name, **keywords, placeholder=node.placeholder and kind != "gate")
     return kind == "table" or (
-        before is not None and np.allclose(before, model.table(name), atol=0)
+        before is not None and np.allclose(before, model.table(name), rtol=1e-6, atol=1e-15)
     )
 
 

@@ -12,7 +12,6 @@ from anticip.errors import AnticipError
 from anticip.ui.session import Session
 
 STATIC = Path(__file__).parent / "static"
-_QUICK = 0.03  # seconds; an answer this quick goes out with the click's own update
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 
 
@@ -75,6 +74,8 @@ class Panel(anywidget.AnyWidget):
             self.refresh()
 
     def _received(self, _: object, message: dict[str, Any], buffers: list[memoryview]) -> None:
+        if "command" not in message:
+            return  # a nudge; see bridge.ts
         session, reply = self.session, {"id": message.get("id"), "ok": False}
         with session.reporting():
             method = getattr(self, message["command"], None)
@@ -82,7 +83,7 @@ class Panel(anywidget.AnyWidget):
                 raise AnticipError(f"This panel has no command {message['command']!r}.")
             keywords = message.get("keywords", {}) | ({"buffers": buffers} if buffers else {})
             reply |= {"result": method(**keywords), "ok": True}
-        session.wait(_QUICK)
+        session.linger()
         # The front end drops what it showed in hope when the reply comes, so state goes first.
         with session.lock:
             try:

@@ -8,7 +8,6 @@ from typing import Any
 
 from anticip.model import Model
 from anticip.ui import scene as measures
-from anticip.ui.findings import Finding
 from anticip.ui.readings import Bar, Reading, approximation, readings
 from anticip.ui.scene import Card, Scene, compose, shortened, text_width
 from anticip.ui.solver import Answer, Moment, Solver
@@ -32,14 +31,7 @@ def to_svg(
     model: Model, evidence: Mapping[str, Any] | None = None, *, do: Mapping[str, Any] | None = None
 ) -> str:
     """Draw a model with its beliefs given the evidence. Nodes with no position are laid out."""
-    with model.lock:
-        findings = {
-            name: Finding.of(model.nodes[name], value, forced=forced)
-            for forced, given in ((False, evidence), (True, do))
-            for name, value in dict(given if given is not None else {}).items()
-            if value is not None
-        }
-        moment = Moment(model.snapshot(), findings)
+    moment = Moment.of(model, evidence, do)
     answer = Solver().solve(moment)
     if answer.error:
         raise answer.error

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from anticip.errors import AnticipError, AnticipWarning, EvidenceError
+from anticip.errors import AnticipError, AnticipWarning
 from anticip.model import Model, Snapshot
-from anticip.ui.findings import Finding, Findings, arguments, successors
+from anticip.ui.findings import Finding, Findings, arguments, checked, successors
 from anticip.ui.jobs import Job
 from anticip.ui.keeping import Draft, Keeper
 from anticip.ui.solver import Answer, Moment, Solver
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 Source = Model | str | os.PathLike[str] | None
 UNDO_STEPS = 200
+_QUICK = 0.025  # seconds; beliefs that come this quickly are shown with the change that caused them
 _REST = 0.015  # seconds between refreshes; the server drops messages above 1,000 a second
 
 
@@ -47,7 +48,12 @@ class Session:
     once for each burst of changes. `answer` lags behind `moment` while beliefs are worked out.
     """
 
-    def __init__(self, source: Source = None) -> None:
+    def __init__(
+        self,
+        source: Source = None,
+        evidence: Mapping[str, Any] | None = None,
+        do: Mapping[str, Any] | None = None,
+    ) -> None:
         if isinstance(source, str | os.PathLike):
             self.keeper = Keeper.open(Path(source))
         elif source is None or isinstance(source, Model):
@@ -59,7 +65,7 @@ class Session:
             )
         self.model = self.keeper.model
         self.lock = self.model.lock
-        self.moment = Moment(self.model.snapshot())
+        self.moment = Moment.of(self.model, evidence, do)
         self.answer: Answer | None = None
         self.selection: tuple[str, ...] = ()
         self.revealed = 0
@@ -204,6 +210,10 @@ class Session:
         """Wait until the beliefs are worked out and the observers have been told."""
         return self._solving.wait(timeout) and self._telling.wait(timeout)
 
+    def linger(self) -> None:
+        """Give the beliefs a moment to come, so that the page is painted once and not twice."""
+        self._solving.wait(_QUICK)
+
     def close(self) -> None:
         """Stop following the model. Its edits are still saved."""
         with self.lock:
@@ -264,6 +274,7 @@ class Session:
             self._moved()
 
     def _tell(self) -> None:
+        self.linger()
         with self.lock:
             for callback in list(self._observers):
                 try:
@@ -287,17 +298,9 @@ class _Arguments(MutableMapping[str, Any]):
         return arguments(moment.findings, nodes, forced=self._forced)
 
     def replace(self, given: Mapping[str, Any] | None) -> None:
-        if not isinstance(given, Mapping | None):
-            raise EvidenceError(f"Expected a dict of nodes and states, not {given!r}.")
         with self._session.lock:
-            self._session.set_findings(dict.fromkeys(self) | self._checked(given or {}))
-
-    def _checked(self, given: Mapping[str, Any]) -> dict[str, Finding | None]:
-        nodes = self._session.model.nodes
-        return {
-            name: None if value is None else Finding.of(nodes[name], value, forced=self._forced)
-            for name, value in given.items()
-        }
+            findings = checked(self._session.model.nodes, given, forced=self._forced)
+            self._session.set_findings({**dict.fromkeys(self), **findings})
 
     def __getitem__(self, name: str) -> Any:
         with self._session.lock:
@@ -308,7 +311,8 @@ class _Arguments(MutableMapping[str, Any]):
 
     def __setitem__(self, name: str, value: Any) -> None:
         with self._session.lock:
-            self._session.set_findings(self._checked({name: value}))
+            findings = checked(self._session.model.nodes, {name: value}, forced=self._forced)
+            self._session.set_findings({name: findings.get(name)})
 
     def __delitem__(self, name: str) -> None:
         if name not in self:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from anticip.inference.infer import infer
 from anticip.model import Model, Node, Snapshot
 from anticip.model.distributions import Floats
-from anticip.ui.findings import Findings, arguments
+from anticip.ui.findings import Findings, arguments, checked
 
 if TYPE_CHECKING:
     from anticip.inference.beliefs import Beliefs
@@ -20,6 +20,12 @@ class Moment:
 
     snapshot: Snapshot
     findings: Findings = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, model: Model, evidence: object = None, do: object = None) -> "Moment":
+        with model.lock:
+            findings = checked(model.nodes, evidence, forced=False)
+            return cls(model.snapshot(), findings | checked(model.nodes, do, forced=True))
 
     def has_numbers_of(self, other: "Moment") -> bool:
         """Whether the models differ only in what bears on no probability, such as positions."""

@@ -40,8 +40,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         height: int = 560,
     ) -> None:
         super().__init__()
-        self.session = Session(source)
-        self.session.evidence, self.session.do = evidence, do
+        self.session = Session(source, evidence, do)
         self.canvas = Canvas(self.session)
         self.inspector = Inspector(self.session)
         self._panels: list[tuple[str, ipywidgets.Widget, Callable[[], bool]]] = []

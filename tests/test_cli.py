@@ -1,0 +1,46 @@
+import json
+
+import pytest
+
+import anticip as ac
+from anticip import cli
+
+
+@pytest.fixture
+def launched(tmp_path, monkeypatch):
+    """The commands that would have started JupyterLab."""
+    commands = []
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(cli, "_launch", lambda command: commands.append(command) or 0)
+    return commands
+
+
+def test_lab_copies_the_tour_once_and_passes_options_on(launched, tmp_path):
+    assert cli.main(["lab", "--no-browser"]) == 0
+    tour = tmp_path / "start.ipynb"
+    tour.write_text(edited := tour.read_text("utf-8").replace("five", "ten"), "utf-8")
+    cli.main(["lab"])
+    assert tour.read_text("utf-8") == edited
+    assert [command[3] for command in launched] == [str(tour)] * 2
+    assert launched[0][-1] == "--no-browser"
+
+
+def test_lab_opens_a_model_without_touching_a_notebook_of_that_name(launched, tmp_path):
+    ac.write(ac.examples.load("car"), "bob's car.anticip.json")
+    (tmp_path / "bob's car.ipynb").write_text("mine")
+    cli.main(["lab", "bob's car.anticip.json"])
+    assert (tmp_path / "bob's car.ipynb").read_text() == "mine"
+    made = tmp_path / "bob's car-2.ipynb"
+    assert launched[0][3] == str(made)
+    assert (
+        """Workbench("bob's car.anticip.json")"""
+        in json.loads(made.read_text())["cells"][0]["source"]
+    )
+
+
+@pytest.mark.parametrize("name", ["missing.bif", "missing.ipynb", "model.txt"])
+def test_lab_refuses_what_it_cannot_open(launched, tmp_path, capsys, name):
+    assert cli.main(["lab", name]) == 1
+    assert name in capsys.readouterr().err
+    assert not launched
+    assert not list(tmp_path.iterdir())
