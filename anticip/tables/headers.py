@@ -52,6 +52,12 @@ class Vocabulary:
             for title in titles
         }
         self._known = {word for phrase in self._phrases for word in phrase} | self._filler
+        self._run_together = {
+            joined[0]: words(title)
+            for titles in listed.values()
+            for title in titles
+            if len(joined := words(title.replace(" ", ""))) == 1 and joined[0] not in self._known
+        }
         self._longest = max(map(len, self._phrases))
         self._corrected = cache(self._correct)
 
@@ -65,7 +71,8 @@ class Vocabulary:
         return next(iter(difflib.get_close_matches(word, alike, n=1, cutoff=0.82)), word)
 
     def _words(self, text: str) -> Words:
-        return self._meaningful(tuple(map(self._corrected, words(text))))
+        apart = (each for word in words(text) for each in self._run_together.get(word, (word,)))
+        return self._meaningful(tuple(map(self._corrected, apart)))
 
     def whole(self, title: Cell) -> str | None:
         """The field that the whole title names, leaving aside what is in brackets."""

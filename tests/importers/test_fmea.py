@@ -129,6 +129,7 @@ def test_columns_and_sheets_can_be_named(workbook):
         "Occurrence (O) of FC|Detection (D) of FC/FM",
         "Bauteil|Möglicher Fehler|Mögliche Fehlerfolgen|B|Mögliche Fehlerursachen|A|E",
         "Componente|Modo de Fallo|Efectos del fallo|Gravedad|Causas|Frecuencia|Detección",
+        "PROCESSSTEP|FAILUREMODE|FAILUREEFFECT|s|FAILURECAUSE|o|d",
         "COMPONENT_NAME|failure_mode|failure_effects|sev|root_cause|occ|det",
     ],
 )
