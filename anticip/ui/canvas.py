@@ -9,6 +9,7 @@ from typing import Any
 
 import traitlets
 
+from anticip.errors import UnknownName, listing
 from anticip.formats.python import to_python
 from anticip.inference.evidence import Not
 from anticip.model import Node
@@ -47,6 +48,7 @@ class Canvas(Panel):
         self._read: tuple[object, ...] = ()
         self._revealed = session.revealed
         self._fits = 0  # grows when the picture is so different that the canvas should fit it anew
+        self._anchor: Sequence[str] = ()  # the group to fit, if not the whole picture
         super().__init__(session)
 
     def drawn(self) -> Scene:
@@ -72,10 +74,10 @@ class Canvas(Panel):
             )
         self._nodes, self._scene = nodes, None
 
-    def _look(self, view: View) -> None:
+    def _look(self, view: View, anchor: Sequence[str] = ()) -> None:
         nodes = self.session.moment.snapshot.nodes
         self._fits += view.is_reduced(nodes) or self._view.is_reduced(nodes) or not self._nodes
-        self._view, self._scene = view, None
+        self._view, self._scene, self._anchor = view, None, anchor
 
     def refresh(self) -> None:
         session = self.session
@@ -86,7 +88,9 @@ class Canvas(Panel):
         read = (scene, session.moment, session.answer)
         if not self._read or scene is not self._read[0]:
             names = [(node.name, title_of(node)) for node in self._nodes]
-            self.show(scene={"drawing": scene, "names": names, "fits": self._fits})
+            self.show(
+                scene={"drawing": scene, "names": names, "fits": self._fits, "anchor": self._anchor}
+            )
         if not self._read or any(a is not b for a, b in zip(read, self._read, strict=True)):
             self.show(readings=readings(scene.cards, session.moment, session.answer))
         self._read = read
@@ -247,9 +251,11 @@ class Canvas(Panel):
         with self.session.lock:
             self.drawn()
             groups = groups_of(self._nodes).keys()
-            chosen = {(group,) if isinstance(group, str) else tuple(group)} if group else groups
-            now = self._view.collapsed
-            self._look(View(frozenset(groups & (now | chosen if collapsed else now - chosen))))
+            path = (group,) if isinstance(group, str) else tuple(group or ())
+            if path and path not in groups:
+                raise UnknownName(f"There is no group {path!r}. They are {listing(groups)}.")
+            chosen, now = {path} if path else set(groups), self._view.collapsed
+            self._look(View(now | chosen if collapsed else now - chosen), () if collapsed else path)
             self.session.changed()
 
     @command

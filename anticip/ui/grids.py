@@ -62,7 +62,7 @@ class Grid:
             states = {_inert(state): state for state in self.choices}
             block = np.array([self.node.index(states.get(c, c)) for c in cells], float)[:, None]
         else:
-            block = np.array(pasting.numbers(text, self.columns, name))
+            block = np.array(pasting.numbers(text, self.columns, height, name))
             if not (block.min() >= 0 and (block.max() <= 1 or (self.sums and block.size > 1))):
                 raise ModelError(f"{name}: a probability is between 0 and 1, or 0% and 100%.", name)
         if block.shape == (width, height) and (row, column) == (0, 0) and self._is_turned(block):

@@ -51,8 +51,9 @@ def _noisy(node: Node, parents: list[Node], kind: str) -> dict[str, Any]:
         return np.cumsum(alone[..., order[::-1]], axis=-1)[..., ::-1]
 
     def distribution(tail: Floats) -> Floats:
-        tail = np.minimum.accumulate(np.clip(tail, 0, 1), axis=-1)
+        tail = np.clip(tail, 0, 1)
         tail[..., 0] = 1
+        tail = np.minimum.accumulate(tail, axis=-1)
         return np.asarray(-np.diff(tail, append=0) + 0.0)[..., np.argsort(order)]
 
     if isinstance(node.distribution, Gate) or (node.placeholder and kind == "noisy_or"):

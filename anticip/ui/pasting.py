@@ -42,20 +42,18 @@ def _split(line: str) -> list[str]:
     return parts if any(number(part) is not None for part in parts) else [line]
 
 
-def numbers(text: str, columns: Sequence[str], place: str) -> list[list[float]]:
+def numbers(text: str, columns: Sequence[str], height: int, place: str) -> list[list[float]]:
     """The block of numbers in copied text, without any headings and row labels around it.
 
     Columns that are headed with the names in `columns` are put in that order.
+    `height` is the number of rows in the whole grid.
     """
     rows = cells(text)
     width = len(columns)
+    # States can be named 0 and 1, so such a row is a heading only if it is one too many.
     if len(rows) > 1 and (
         all(number(cell) is None for cell in rows[0])
-        or (
-            len(rows[0]) > width
-            and rows[0][-width:] == list(columns)
-            and number(rows[0][0]) is None
-        )
+        or (len(rows) == height + 1 and rows[0][-width:] == list(columns))
     ):
         heads, rows = rows[0][-width:], rows[1:]
         if sorted(heads) == sorted(columns) and all(len(row) >= width for row in rows):

@@ -98,9 +98,17 @@ def opening_view(nodes: Sequence[Node]) -> View:
     """A large model that nobody has arranged opens as an outline of its groups."""
     if len(nodes) <= FOLD_ABOVE or any(node.position for node in nodes):
         return View()
-    groups = groups_of(nodes)
+    sizes = {group: len(held) for group, held in groups_of(nodes).items()}
+    sizes[()] = len(nodes)
     grouped = sum(bool(node.group) for node in nodes)
-    return View(frozenset(group for group, held in groups.items() if 1 < len(held) < grouped))
+    # A group that holds everything stays open, and so does all that is inside a small one.
+    return View(
+        frozenset(
+            g
+            for g, size in sizes.items()
+            if g and 1 < size < grouped and sizes[g[:-1]] > FOLD_ABOVE
+        )
+    )
 
 
 def text_width(text: str) -> float:

@@ -16,6 +16,8 @@ type Props = {
 export function Belief({ bar, healthy, tabIndex, onClick }: Props) {
   const [key, label, value, prior, text, priorText, trend, mark] = bar;
   const before = priorText && priorText !== text ? `, from ${priorText}` : "";
+  // Backgrounds, because changing them needs no layout.
+  const line = trend ? `max(2px, ${prior * 100}%)` : 0;
   return (
     <button
       type="button"
@@ -25,10 +27,9 @@ export function Belief({ bar, healthy, tabIndex, onClick }: Props) {
       aria-pressed={mark in MARKS}
       tabIndex={tabIndex}
       title={`${label}${healthy ? " (healthy)" : ""}: ${text}${before}`}
+      style={{ backgroundSize: `${line} 2px, ${value * 100}% 100%` }}
       onClick={onClick}
     >
-      <i className="ac-fill" style={{ width: `${value * 100}%` }} />
-      {trend !== 0 && <i className="ac-prior" style={{ width: `${prior * 100}%` }} />}
       {mark && <b>{MARKS[mark] ?? mark}</b>}
       <span className="ac-state">{label}</span>
       {healthy && <Heart className="ac-healthy" size={9} aria-label="healthy" />}

@@ -19,7 +19,7 @@ export type Card = Box & {
 };
 export type Frame = Box & { group: string[] };
 export type Drawing = { cards: Card[]; frames: Frame[]; arcs: [string, string][] };
-export type Scene = { drawing: Drawing; names: Named[]; fits: number };
+export type Scene = { drawing: Drawing; names: Named[]; fits: number; anchor: string[] };
 export type Selection = { names: string[]; revealed: number };
 
 export type Bar = [

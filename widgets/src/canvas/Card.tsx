@@ -27,7 +27,9 @@ function Head({ card }: { card: Card }) {
     // biome-ignore lint/a11y/noStaticElementInteractions: F2 and Enter do the same
     <div
       className="ac-head"
-      title={[card.title, card.notes].filter(Boolean).join("\n\n")}
+      title={[card.title, !isGroup && card.id !== card.title && card.id, card.notes]
+        .filter(Boolean)
+        .join("\n\n")}
       onDoubleClick={() => (isGroup ? open() : setRenaming(card.id))}
     >
       {isGroup ? (
