@@ -1,0 +1,63 @@
+"""Monitors as C2PO files, which R2U2 compiles for flight hardware."""
+
+import os
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+
+from anticip.errors import AnticipWarning, FileError
+from anticip.monitors.c2po_reading import Translator
+from anticip.monitors.c2po_writing import Writer
+from anticip.monitors.durations import Duration, duration_ticks
+from anticip.monitors.program import Formulas, Input, Program
+
+MAX_BYTES = 2**19
+_SINCE = (
+    "R2U2's C monitor gets Since and Trigger wrong when the left operand breaks inside the "
+    "interval. Check these formulas on the target."
+)
+
+
+def read_monitors(
+    path: str | os.PathLike[str], *, mission_time: int | None = None
+) -> dict[str, str]:
+    """The formulas of a C2PO file, in order, rewritten to keep the meaning that R2U2 gives them.
+
+    An unlabelled formula is named f0, f1, ... by its position. A contract `c` gives `c_active`,
+    `c_valid` and `c_verified`. `mission_time` is the number of steps that the bound `M` stands for.
+    """
+    file = Path(path).expanduser()
+    try:
+        with file.open("rb") as stream:
+            data = stream.read(MAX_BYTES + 1)
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise FileError(f"Cannot read {file}: {reason}. Check the path.") from None
+    if len(data) > MAX_BYTES:
+        raise FileError(f"{file.name} is past the limit of {MAX_BYTES >> 10} KiB. Split it.")
+    # Outside comments, a byte that is not UTF-8 is reported as a mistake on its line.
+    return Translator(file.name, mission_time).formulas(data.decode("utf-8-sig", "replace"))
+
+
+def write_monitors(
+    formulas: Formulas,
+    path: str | os.PathLike[str],
+    *,
+    period: Duration | None = None,
+    rename: Mapping[Input, str] | None = None,
+) -> None:
+    """Write formulas as C2PO, or refuse what it cannot say and write nothing.
+
+    Bounds with units need the `period` of the samples. `rename` gives other names to signals,
+    formulas and `P(...)` terms whose own names C2PO cannot use.
+    """
+    ticks = None if period is None else duration_ticks(period, "period")
+    text, uses_since = Writer(Program(formulas), ticks, rename or {}).specification()
+    try:
+        Path(path).expanduser().write_text(f"-- {_SINCE}\n" * uses_since + text, "utf-8")
+    except OSError as error:
+        raise FileError(
+            f"Cannot write {path}: {error.strerror}. Check the folder and its permissions."
+        ) from None
+    if uses_since:
+        warnings.warn(_SINCE, AnticipWarning, stacklevel=2)

@@ -1,0 +1,145 @@
+"""Finding the samples in a sheet: under titles and comments, and in R2U2's trace files."""
+
+import os
+import re
+from collections.abc import Collection
+from itertools import islice
+
+import numpy as np
+
+from anticip.errors import FileError
+from anticip.monitors.recording import Recording, Title, repeats, shown_mark
+from anticip.monitors.tape import Array
+from anticip.tables import Cell, Sheet, as_text, choose_sheet, column_letter, read_sheets
+
+MAX_STEPS = 10_000_000
+_LOOKED_AT = 200
+_VALUE = re.compile(r"[-+−@(]?[.,]?\d[\d\W_TZeE]*|true|false", re.IGNORECASE)
+_STEP = re.compile(r"@(\d{1,18})\s+(.*)")
+
+
+def from_file(
+    path: str | os.PathLike[str],
+    wanted: Collection[str],
+    sheet_name: str | int | None,
+    header: int | None,
+    decimal: str | None,
+    encoding: str | None,
+) -> Recording:
+    """The columns of a file. `wanted` are signals, which help to tell the header from a title."""
+    sheets = read_sheets(path, encoding=encoding, decimal=decimal)
+    titles = {Title.of(name).words for name in wanted}
+
+    def holds_signals(sheet: Sheet) -> bool:
+        return any(_mentions(sheet.rows[row], titles) for row in _top(sheet))
+
+    sheet = choose_sheet(sheets, sheet_name, holds_signals, "these signals")
+    top = _header(sheet, titles) if header is None else sheet.row_numbered(header)
+    names = [as_text(cell) for cell in sheet.rows[top]]
+    r2u2, names[0] = names[0].startswith("#"), names[0].lstrip("# ")
+    rows, units = _data_rows(sheet, top), {}
+    if len(rows) > 1 and _are_units(sheet.rows[rows[0]], sheet.rows[rows[1]]):
+        cells = (as_text(cell).strip("[]() ") for cell in sheet.rows[rows.pop(0)])
+        units = dict(zip(names, cells, strict=True))
+    if not rows:
+        raise FileError(f"{sheet.title} has no samples under its header. Save the log again.")
+    grid = np.array([sheet.rows[row] for row in rows], dtype=object)
+    if str(grid[0, 0]).startswith("@"):
+        counts = _steps_covered(sheet, rows, grid)
+        grid, rows = grid.repeat(counts, axis=0), np.repeat(rows, counts).tolist()
+    names = [name or f"column {column_letter(at)}" for at, name in enumerate(names)]
+    return Recording(
+        sheet.title,
+        dict(zip(names, grid.T, strict=True)),
+        lambda row, name: f"{sheet.place(rows[row], names.index(name))} ({name})",
+        len(rows),
+        decimal=decimal,
+        usual_mark="." if sheet.separator == "," else shown_mark(grid[:_LOOKED_AT].flat),
+        units=units,
+        repeated=repeats(names),
+        r2u2=r2u2,
+    )
+
+
+def _top(sheet: Sheet) -> list[int]:
+    return list(islice(sheet.used_rows(), _LOOKED_AT))
+
+
+def _is_value(cell: Cell) -> bool:
+    return isinstance(cell, float) or bool(_VALUE.fullmatch(cell))
+
+
+def _mentions(cells: list[Cell], titles: set[str]) -> int:
+    return len(titles & {Title.of(cell).words for cell in cells if isinstance(cell, str) and cell})
+
+
+def _header(sheet: Sheet, titles: set[str]) -> int:
+    def likeness(row: int) -> tuple[int, int]:
+        cells = sheet.rows[row]
+        words = sum(-1 if _is_value(cell) else 1 for cell in cells if cell != "")
+        return (_mentions(cells, titles) if words > 0 else 0), words
+
+    best = max(_top(sheet), key=likeness, default=None)
+    if best is None or likeness(best)[1] <= 0:
+        raise FileError(
+            f"{sheet.title} has no row of signal names. Add one above the samples, "
+            "or pass header= its number."
+        )
+    return best
+
+
+def _are_units(cells: list[Cell], following: list[Cell]) -> bool:
+    """Whether a row has words, and nothing else, where the next has values."""
+    pairs = zip(cells, following, strict=True)
+    above = [as_text(cell) for cell, below in pairs if _is_value(below)]
+    return not any(map(_is_value, cells)) and any(
+        cell.casefold() not in ("", "-", "na", "nan", "n/a", "null") for cell in above
+    )
+
+
+def _data_rows(sheet: Sheet, top: int) -> list[int]:
+    header = sheet.rows[top]
+    rows = [
+        row
+        for row in sheet.used_rows(top + 1)
+        # A logger that restarts writes its header again.
+        if (cells := sheet.rows[row]) != header and not str(cells[0]).startswith("#")
+    ]
+    while rows and sheet.width > 1 and _is_remark(sheet.rows[rows[-1]]):
+        rows.pop()
+    if sheet.fields and len({sheet.fields[top], *(sheet.fields[row] for row in rows)}) > 1:
+        ragged, named = sheet.ragged(top), max(at for at, cell in enumerate(header) if cell != "")
+        for row in rows:
+            # A short row lacks its last values, but in a long one the values have slipped.
+            if row in ragged and any(cell != "" for cell in sheet.rows[row][named + 1 :]):
+                reason = f"the row {ragged[row]}. Correct it, or quote numbers that hold a comma."
+                raise sheet.error(row, None, reason)
+    return rows
+
+
+def _is_remark(cells: list[Cell]) -> bool:
+    filled = [cell for cell in cells if cell != ""]
+    total = re.fullmatch(r"(grand )?totals?:?|sum|mean|average", str(filled[0]), re.IGNORECASE)
+    return bool(total) or (len(filled) == 1 and not _is_value(filled[0]))
+
+
+def _steps_covered(sheet: Sheet, rows: list[int], grid: Array) -> list[int]:
+    """In a trace, a row that starts `@t` stands for the steps after the previous row, up to t."""
+    counts, last = [], -1
+    for at, row in enumerate(rows):
+        found = _STEP.fullmatch(str(grid[at, 0]))
+        if not found:
+            raise sheet.error(row, 0, "the row must start with its step, as in '@12 '. Add it.")
+        step, grid[at, 0] = int(found[1]), found[2]
+        if step <= last:
+            raise sheet.error(
+                row, 0, f"time runs backwards, to @{step} after @{last}. Sort the rows."
+            )
+        if step * sheet.width > MAX_STEPS:
+            reason = (
+                f"@{step} makes over {MAX_STEPS:,} values, the limit. Count from the first step."
+            )
+            raise sheet.error(row, 0, reason)
+        counts.append(step - last)
+        last = step
+    return counts

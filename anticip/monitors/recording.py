@@ -1,0 +1,220 @@
+"""Named columns of samples, from memory or from a file, and their cells as numbers."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from anticip.errors import AnticipError, listing, suggestion
+from anticip.monitors.tape import Array
+from anticip.monitors.texts import code, meaning
+from anticip.tables import Question, fold
+from anticip.tables.cells import readings
+
+
+class SignalError(AnticipError):
+    """The samples or their time stamps cannot be used as they are."""
+
+
+class Title(NamedTuple):
+    """A column's title without case, spaces and punctuation, and what it has in brackets."""
+
+    words: str
+    aside: str
+
+    @classmethod
+    def of(cls, name: str) -> "Title":
+        words, aside, *_ = *re.split(r"[(\[\])]", fold(name)), ""
+        return cls(re.sub(r"[\W_]+", "", words), aside.strip())
+
+
+@dataclass
+class Recording:
+    title: str
+    columns: dict[Any, Array]
+    place: Callable[[int, Any], str]
+    """Names a row and a column for an error."""
+    length: int
+    index: str | None = None
+    """The column that was a DataFrame's index or a Dataset's dimension."""
+    decimal: str | None = None
+    """The decimal mark that the user gave."""
+    usual_mark: str | None = "."
+    """The one that the file suggests, for a column that does not show its own."""
+    units: dict[str, str] = field(default_factory=dict)
+    repeated: frozenset[str] = frozenset()
+    r2u2: bool = False
+
+    def find(self, name: Any) -> Any:
+        """The column of that name, or the only one that differs by case, spaces or a unit."""
+        if name not in self.columns:
+            name, wanted = str(name), Title.of(str(name))
+            if name not in self.columns:
+                titles = {each: Title.of(each) for each in self.columns if isinstance(each, str)}
+                alike = [c for c, t in titles.items() if wanted in (t, t._replace(aside=""))]
+                # T and t are different quantities.
+                alike = [c for c in alike if len(wanted.words) > 2 or c.startswith(name)]
+                name = alike[0] if len(alike) == 1 else None
+        if name in self.repeated:
+            raise SignalError(f"{self.title} has several columns named {name!r}. Rename them.")
+        return name
+
+    def named(self, name: Any, keyword: str) -> Any:
+        """The column that a keyword names."""
+        if not isinstance(name, str | int) or (found := self.find(name)) is None:
+            names = list(map(str, self.columns))
+            raise SignalError(
+                f"{self.title} has no column {name!r} for {keyword}=. "
+                f"Its columns are {listing(names)}.{suggestion(name, names)}"
+            )
+        return found
+
+    def numbers(self, name: Any, *, text: bool = False) -> Array:
+        """A column as floats, NaN where it is empty. With `text`, other cells become codes."""
+        cells = self.columns[name]
+        if cells.dtype.kind in "biuf":
+            return cells.astype(np.float64, copy=False)
+        if cells.dtype.kind == "m":
+            return np.asarray(cells / np.timedelta64(1, "s"))
+        rows, distinct = pd.factorize(cells if cells.dtype.kind in "OU" else cells.astype(str))
+        values = distinct.tolist()
+        mark = self.decimal or shown_mark(values) or self.usual_mark
+        if mark and (plain := _plain_numbers(values, mark)) is not None:
+            return np.append(plain, np.nan)[rows]
+        units: set[str] = set()
+        for number, cell in enumerate(values):
+            try:
+                values[number] = _number(cell, mark, text, units)
+            except Question as error:
+                place = self.place(int((rows == number).argmax()), name)
+                raise Question(f"{place}: {error}", error.keyword, error.choices) from None
+        return np.array([*values, np.nan])[rows]
+
+    def texts(self, name: Any) -> list[str]:
+        """The different cells of a signal, as text."""
+        return [str(cell) for cell in pd.unique(self.columns[self.find(name)])]
+
+    def spelling(self, name: Any, number: float) -> str | float:
+        """The text in a signal that has this code."""
+        return next((text for text in self.texts(name) if code(text) == number), float(number))
+
+
+def shown_mark(cells: Iterable[object]) -> str | None:
+    """The decimal mark of the first cell that can be read with only one."""
+    marked = (cell for cell in cells if isinstance(cell, str) and ("." in cell or "," in cell))
+    return next((min(found) for found in map(readings, marked) if len(found) == 1), None)
+
+
+def _plain_numbers(cells: list[Any], mark: str) -> Array | None:
+    """The quick way, for a column that holds nothing but bare numbers and empty cells."""
+    try:
+        joined = "\n".join(cells)
+        if "_" in joined or (mark == "," and "." in joined):
+            return None
+        numbers = [float(cell or "nan") for cell in joined.replace(mark, ".").split("\n")]
+    except (TypeError, ValueError):
+        return None
+    return np.array(numbers) if len(numbers) == len(cells) else None
+
+
+def _number(cell: object, mark: str | None, text: bool, units: set[str]) -> float:
+    if isinstance(cell, Real | np.bool_):
+        return float(cell)
+    cell = str(cell).strip()
+    if cell.startswith("(") and cell.endswith(")") and readings(cell[1:-1]):
+        cell = "-" + cell[1:-1]
+    found = {m: figure for m, figure in readings(cell).items() if not (text and figure.unit)}
+    if len(set(found.values())) > 1 and not mark:
+        raise Question(
+            f"{cell!r} may be {found['.'].value:g} or {found[','].value:g}. "
+            "Pass decimal='.' for the first or decimal=',' for the second.",
+            "decimal",
+            ".,",
+        )
+    if found:
+        figure = found.get(mark or "") or min(found.values())
+        units.update(filter(None, [figure.unit]))
+        if len(units) > 1:
+            raise Question(f"the column mixes the units {listing(sorted(units))}. Use one.")
+        return figure.value
+    if not text and meaning(cell) is None:
+        raise Question(
+            f"{cell[:40]!r} is not a number. Empty the cell, or if the column holds text, "
+            f'compare it with text, as in == "{cell[:40]}".'
+        )
+    return code(cell)
+
+
+def as_array(values: Any) -> Array:
+    """A value or a column as a NumPy array. Times with a zone become UTC."""
+    if isinstance(values, pd.Series | pd.Index):
+        if isinstance(values.dtype, pd.DatetimeTZDtype):
+            return pd.DatetimeIndex(values).tz_convert(None).to_numpy()
+        if isinstance(values.dtype, pd.PeriodDtype):
+            return pd.PeriodIndex(values).to_timestamp().to_numpy()
+        return np.asarray(values.to_numpy())
+    return np.array(values, ndmin=1)
+
+
+def from_memory(samples: object, first_row: int = 0) -> Recording:
+    """A DataFrame, a Dataset, or a mapping from names to columns or to single values."""
+    if isinstance(samples, Mapping) and not isinstance(samples, xr.Dataset):
+        return _from_mapping(samples, first_row)
+    if isinstance(samples, xr.Dataset | xr.DataArray):
+        if len(samples.sizes) != 1:
+            raise SignalError(
+                f"The signals must have one dimension, not {listing(samples.sizes) or 'none'}. "
+                "Select along the others."
+            )
+        samples = (
+            samples.to_dataframe(samples.name or "value")
+            if isinstance(samples, xr.DataArray)
+            else samples.to_dataframe()
+        )
+    if isinstance(samples, pd.Series):
+        samples = samples.to_frame()
+    if not isinstance(samples, pd.DataFrame):
+        raise SignalError(
+            "The signals must be a DataFrame, a Dataset, a dict of columns or a path, "
+            f"not a {type(samples).__name__}."
+        )
+    index = samples.index
+    names = [name if isinstance(name, str | tuple) else str(name) for name in samples.columns]
+    columns = {name: as_array(samples.iloc[:, at]) for at, name in enumerate(names)}
+    counts_rows = isinstance(index, pd.RangeIndex) and index.step == 1 and not index.name
+    level = None
+    for at, title in enumerate([] if counts_rows else index.names):
+        level = str(title or "index")
+        columns.setdefault(level, as_array(index.get_level_values(at)))
+    return Recording(
+        "The DataFrame",
+        columns,
+        lambda row, name: f"DataFrame, row {index[row] if counts_rows else row}, column {name!r}",
+        len(samples),
+        level,
+        repeated=repeats(names),
+    )
+
+
+def _from_mapping(samples: Mapping[Any, Any], first_row: int) -> Recording:
+    columns = {name: as_array(values) for name, values in samples.items()}
+    shapes = {column.shape for column in columns.values()} or {(1,)}
+    if len(shapes) > 1 or len(min(shapes)) > 1:
+        sizes = ", ".join(f"{name} has {column.shape}" for name, column in columns.items())
+        raise SignalError(f"Give each signal one value for each sample: {sizes[:300]}.")
+    return Recording(
+        "The data",
+        columns,
+        lambda row, name: f"Sample {first_row + row}, signal {name!r}",
+        min(shapes)[0],
+    )
+
+
+def repeats(names: list[Any]) -> frozenset[Any]:
+    index = pd.Index(names, tupleize_cols=False)
+    return frozenset(index[index.duplicated()])

@@ -1,0 +1,118 @@
+"""Time 30 formulas on a million samples, beside reelay called from Python.
+
+python benchmarks/monitors.py [SAMPLES]
+
+reelay's cost for a sample does not depend on how many follow, so it runs on the first 20,000.
+"""
+
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import reelay
+
+from anticip.monitors.batch import monitor
+from anticip.monitors.stream import MonitorStream
+
+ROUNDS = 5
+REELAY_SAMPLES = 20_000
+TARGETS = {"regular": 100, "irregular, 2% missing": 50}
+SHAPES = (
+    ("O[0,{w}] {p}", "once[0:{w}] {p}"),
+    ("H[0,{w}] {p}", "historically[0:{w}] {p}"),
+    ("{p} S[0,{w}] {q}", "{p} since[0:{w}] {q}"),
+    ("{p} -> O[{a},{w}] {q}", "{p} implies once[{a}:{w}] {q}"),
+    ("{p} && !O[0,{w}] {q}", "{p} and not once[0:{w}] {q}"),
+    ("H[0,{w}] ({p} || O[0,{a}] {q})", "historically[0:{w}] ({p} or once[0:{a}] {q})"),
+)
+
+
+def formulas(window, unit="", for_reelay=False):
+    """No two share a threshold or an upper bound, so no work is saved by sharing."""
+    found = {}
+    for n in range(30):
+        atoms = (f"x{n % 5} > {n / 40:.3f}", f"x{(n + 1) % 5} < {-0.5 - n / 40:.3f}")
+        p, q = (f"{{{atom}}}" if for_reelay else f"({atom})" for atom in atoms)
+        bounds = {"w": f"{window + n}{unit}", "a": f"{window // 5 + n}{unit}"}
+        found[f"f{n}"] = SHAPES[n % len(SHAPES)][for_reelay].format(p=p, q=q, **bounds)
+    return found
+
+
+def signals(count):
+    rng = np.random.default_rng(0)
+    steps = np.arange(count)
+    waves = {f"x{k}": np.sin(steps / (7 + 30 * k)) + rng.normal(0, 0.3, count) for k in range(5)}
+    regular = pd.DataFrame(waves)
+    rough = regular.mask(rng.random(regular.shape) < 0.02)
+    return regular, rough.assign(time=1.7e9 + rng.uniform(0.2, 1.8, count).cumsum())
+
+
+def with_reelay(window, samples):
+    patterns = formulas(window, for_reelay=True).values()
+    monitors = [reelay.discrete_timed_monitor(pattern=p, condense=False) for p in patterns]
+    return [[each.update(sample)["value"] for sample in samples] for each in monitors]
+
+
+def medians(jobs):
+    """Each job's median time. They take turns, so that a busy spell slows them all."""
+    times = {name: [] for name in jobs}
+    for _ in range(ROUNDS):
+        for name, job in jobs.items():
+            start = time.process_time()
+            job()
+            times[name].append(time.process_time() - start)
+    return {name: statistics.median(each) for name, each in times.items()}
+
+
+def live(texts, frame):
+    """The median time of one sample, once the windows are full."""
+    stream, times = MonitorStream(texts), []
+    stream.push(frame.iloc[:-1000])
+    for sample in frame.iloc[-1000:].to_dict("records"):
+        start = time.perf_counter()
+        stream.push(sample)
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def main(count=1_000_000):
+    regular, rough = signals(count)
+    samples = regular.head(REELAY_SAMPLES).to_dict("records")
+    ours = monitor(formulas(10), regular.head(REELAY_SAMPLES)).to_dataarray().values
+    assert np.array_equal(ours, with_reelay(10, samples)), "the verdicts differ from reelay's"
+    missed = False
+    for window in (10, 100_000):
+        times = medians(
+            {
+                "reelay": lambda w=window: with_reelay(w, samples),
+                "regular": lambda w=window: monitor(formulas(w), regular),
+                "irregular, 2% missing": lambda w=window: monitor(formulas(w, "s"), rough),
+            }
+        )
+        theirs = times.pop("reelay") / len(samples) / 30
+        print(f"windows of {window:,}: reelay {theirs * 1e9:,.0f} ns a sample and formula")
+        for name, seconds in times.items():
+            ratio = theirs / (seconds / count / 30)
+            missed |= ratio < TARGETS[name]
+            print(
+                f"  {name}: {seconds:.2f} s, {seconds / count / 30 * 1e9:.1f} ns, "
+                f"{ratio:.0f} times faster (target {TARGETS[name]})"
+            )
+        texts = formulas(window, "s")
+        one, thirty = (live(each, rough.head(150_000)) for each in ({"f": texts["f0"]}, texts))
+        print(f"  a live sample: {one * 1e6:.0f} µs for one formula, {thirty * 1e6:.0f} µs for 30")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "log.csv")
+        rough.to_csv(path, index=False, float_format="%.4f")
+        start = time.process_time()
+        monitor(formulas(10, "s"), path)
+        print(f"from a CSV file of {count:,} rows: {time.process_time() - start:.1f} s")
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))
