@@ -12,6 +12,7 @@ import numpy as np
 from msgspec import UNSET, UnsetType
 
 from anticip.errors import ModelError
+from anticip.formats import native_dynamics
 from anticip.formats.reading import Source, Unreadable
 from anticip.model import Costs, Keywords, Model, Node, Remark, Report
 from anticip.model.report import RemarkKind
@@ -56,6 +57,7 @@ class _Node(_Strict):
     ratings: dict[str, float] | UnsetType = UNSET
     source: str | UnsetType = UNSET
     placeholder: bool | UnsetType = UNSET
+    dynamics: native_dynamics.Saved | UnsetType = UNSET
 
 
 class _Remark(_Strict):
@@ -81,6 +83,7 @@ class _File(_Strict):
     nodes: list[msgspec.Raw]  # decoded one by one, so that an error can be given its line
     name: str = "model"
     time_unit: str = "hour"
+    now: float = 0.0
     notes: str = ""
     report: _Report | None = None
 
@@ -126,10 +129,13 @@ def _file(data: bytes) -> _File:
         raise Unreadable("its brackets nest too deeply for an anticip model.", 1) from None
 
 
-def _keywords(node: _Node) -> Any:
+def _keywords(node: _Node, sizes: dict[str, int]) -> Any:
     found = {k: v for k, v in msgspec.structs.asdict(node).items() if v is not UNSET}
     if node.costs is not UNSET:
         found["costs"] = Costs(**msgspec.structs.asdict(node.costs))
+    if node.dynamics is not UNSET:
+        linked = found.get("parents") or [*found.get("noisy_or", ()), *found.get("noisy_max", ())]
+        found["dynamics"] = native_dynamics.loaded(node.dynamics, linked, sizes)
     del found["name"]
     return found
 
@@ -137,6 +143,7 @@ def _keywords(node: _Node) -> Any:
 def read(source: Source) -> Model:
     data = source.text().encode()
     file = _file(data)
+    saved: dict[str, _Node] = {}
     nodes: dict[str, Keywords] = {}
     starts, start, end = dict[str | None, int](), 0, 0
     report = file.report and Report(
@@ -148,12 +155,16 @@ def read(source: Source) -> Model:
             start = data.find(bytes(raw), end)
             end = start + len(raw)
             node = msgspec.json.decode(raw, type=_Node)
-            if node.name in nodes:
+            if node.name in saved:
                 raise ModelError(f"There are two nodes named {node.name!r}. Rename one.")
-            nodes[node.name], starts[node.name] = _keywords(node), start
-        return Model.build(
-            nodes, name=file.name, time_unit=file.time_unit, notes=file.notes, report=report
-        )
+            saved[node.name], starts[node.name] = node, start
+        sizes = {name: len(node.states) for name, node in saved.items()}
+        for name, node in saved.items():
+            start = starts[name]
+            nodes[name] = _keywords(node, sizes)
+        start = data.find(b'"now"') if file.now < 0 else start
+        about = {key: getattr(file, key) for key in ("name", "time_unit", "now", "notes")}
+        return Model.build(nodes, report=report, **about)
     except msgspec.DecodeError as error:
         raise _invalid(error, data, start) from None
     except ModelError as error:
@@ -175,6 +186,15 @@ def _object(fields: dict[str, str], depth: int) -> str:
     return _block("{}", [f"{_inline(key)}: {value}" for key, value in fields.items()], depth)
 
 
+def _dynamics(value: Any, depth: int) -> str:
+    """A field, or a row of a matrix, on each line."""
+    if isinstance(value, dict):
+        return _object({key: _dynamics(each, depth + 1) for key, each in value.items()}, depth)
+    if isinstance(value, list) and isinstance(value[0], list):
+        return _block("[]", [_dynamics(each, depth + 1) for each in value], depth)
+    return _inline(value)
+
+
 def _field(key: str, value: Any) -> str:
     match key:
         case "table":
@@ -188,6 +208,8 @@ def _field(key: str, value: Any) -> str:
         case "noisy_max":
             links = {p: {s: _inline(row) for s, row in link.items()} for p, link in value.items()}
             return _object({parent: _object(link, 4) for parent, link in links.items()}, 3)
+        case "dynamics":
+            return _dynamics(native_dynamics.fields_of(value), 3)
         case "costs":
             return _inline({k: cost for k, cost in asdict(value).items() if cost is not None})
     return _inline(value)
@@ -211,6 +233,8 @@ def _nodes(model: Model) -> list[str]:
 def write(model: Model) -> tuple[str, list[str]]:
     about = {"format": FORMAT, "version": VERSION, "name": model.name, "time_unit": model.time_unit}
     fields = {key: _inline(value) for key, value in about.items()}
+    if model.now:
+        fields["now"] = _inline(model.now)
     if model.notes:
         fields["notes"] = _inline(model.notes)
     fields["nodes"] = _block("[]", _nodes(model), 1)

@@ -3,19 +3,36 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 
-from anticip.model import Costs, Model
+from anticip.model import Costs, Intensities, Lifetime, MarkovChain, Model
+from anticip.model.curves import Curve
 
 _WIDTH = 100
 
 
+def _arguments(value: object) -> list[tuple[str, object]]:
+    """What the class of a curve, of dynamics or of costs takes; nothing for any other value."""
+    match value:
+        case Curve():
+            return [(f"{key}=", each) for key, each in value.parameters.items()]
+        case Lifetime(curve, age):
+            return [("", curve), *[("age=", age)] * bool(age)]
+        case MarkovChain(matrix, step):
+            return [("", matrix.tolist()), ("step=", step)]
+        case Intensities(matrices, parents):
+            listed = [] if parents is None else [("parents=", list(parents))]
+            return [("", matrices.tolist()), *listed]
+        case Costs():
+            return [(f"{key}=", cost) for key, cost in asdict(value).items() if cost is not None]
+    return []
+
+
 def _flat(value: object) -> str:
+    if arguments := _arguments(value):
+        return f"ac.{type(value).__name__}({', '.join(k + _flat(v) for k, v in arguments)})"
     match value:
         case str():
             # repr escapes whatever could end the string, so text stays text.
             return repr(value) if '"' in value or "'" in value else f'"{repr(value)[1:-1]}"'
-        case Costs():
-            known = (f"{k}={cost!r}" for k, cost in asdict(value).items() if cost is not None)
-            return f"ac.Costs({', '.join(known)})"
         case dict():
             return "{" + ", ".join(f"{_flat(k)}: {_flat(v)}" for k, v in value.items()) + "}"
         case list():
@@ -31,7 +48,9 @@ def _laid_out(start: str, value: object, depth: int) -> str:
     line = f"{indent}{start}{_flat(value)},"
     if len(line) <= _WIDTH:
         return line
-    if isinstance(value, dict):
+    if items := _arguments(value):
+        start, brackets = f"{start}ac.{type(value).__name__}", "()"
+    elif isinstance(value, dict):
         brackets, items = "{}", [(f"{_flat(key)}: ", item) for key, item in value.items()]
     elif isinstance(value, list) and not isinstance(value[0], float):
         brackets, items = "[]", [("", item) for item in value]
@@ -52,7 +71,7 @@ def _call(function: str, positional: list[object], named: Mapping[str, object]) 
 def _parents_first(model: Model) -> bool:
     seen: set[str] = set()
     for name, node in model.nodes.items():
-        if not seen.issuperset(node.parents):
+        if not seen.issuperset(node.parents + node.drivers):
             return False
         seen.add(name)
     return True
@@ -61,14 +80,14 @@ def _parents_first(model: Model) -> bool:
 def to_python(model: Model) -> str:
     """Code that leaves an equal model, without the import report, in the variable `model`."""
     with model.lock:
-        about = {"time_unit": model.time_unit, "notes": model.notes}
+        about = {"time_unit": model.time_unit, "now": model.now, "notes": model.notes}
         about = {key: value for key, value in about.items() if value != getattr(Model(), key)}
         nodes = {name: dict(model.keywords(name)) for name in model.nodes}
         if _parents_first(model):
             lines = [_call("model = ac.Model", [model.name], about)]
             lines += [_call("model.add", [name, k.pop("states")], k) for name, k in nodes.items()]
         else:
-            # `add` wants parents first, and the order of the nodes is that of the results.
+            # `add` wants parents first, but rates may form loops, and results follow the order.
             lines = ["nodes = {}"]
             lines += [_call(f"nodes[{_flat(name)}] = dict", [], k) for name, k in nodes.items()]
             named = ", ".join(f"{k}={_flat(v)}" for k, v in {"name": model.name, **about}.items())

@@ -3,7 +3,8 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -17,17 +18,31 @@ from anticip.model.distributions import Floats
 
 def positive(value: object, what: str, *, or_zero: bool = False) -> float:
     """Check that a value is a finite number above 0."""
-    if isinstance(value, Real) and 0 <= float(value) < math.inf and (value or or_zero):
-        return float(value)
+    with suppress(OverflowError):
+        if isinstance(value, Real) and 0 <= float(value) < math.inf and (value or or_zero):
+            return float(value)
     least = "0 or more" if or_zero else "above 0"
     raise ModelError(f"{what} must be a finite number, {least}, not {value!r}.")
+
+
+def _numbers(values: ArrayLike, what: str, low: float, high: float = math.inf) -> Floats:
+    with suppress(TypeError, ValueError):
+        array = np.asarray(values, np.float64)
+        if ((array >= low) & (array <= high)).all():
+            return array
+    raise ModelError(f"{what}, not {values!r:.80}.")
+
+
+def _accrued(rates: Floats | float, times: Floats) -> Floats:
+    """At rate 0 nothing fails, even in an infinite time."""
+    return np.asarray(rates * np.where(rates > 0, times, 0))
 
 
 @dataclass(frozen=True)
 class Curve(ABC):
     """S(age), the probability that a part is still healthy at an age."""
 
-    fit: Any = field(default=None, kw_only=True, compare=False, repr=False)
+    fit: Any = field(default=None, init=False, compare=False, repr=False)
     """From `fit_lifetime`: the intervals and the data. It is not saved with a model."""
 
     @abstractmethod
@@ -37,6 +52,11 @@ class Curve(ABC):
     def _age(self, hazards: Floats) -> Floats: ...
 
     @property
+    def parameters(self) -> dict[str, Any]:
+        """The keywords that make this curve again."""
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.init}
+
+    @property
     def breaks(self) -> Sequence[float]:
         """The ages at which the hazard jumps."""
         return ()
@@ -44,20 +64,25 @@ class Curve(ABC):
     def cumulative_hazard(self, ages: ArrayLike) -> Floats:
         """-log S. It keeps its digits where S is nearly 1."""
         with np.errstate(divide="ignore", over="ignore"):
-            return self._hazard(np.maximum(np.asarray(ages, np.float64), 0))
+            return self._hazard(np.maximum(_numbers(ages, "Ages are numbers", -math.inf), 0))
 
     def age_at(self, hazards: ArrayLike) -> Floats:
         """The first age at which the cumulative hazard is reached; infinity if it never is."""
+        wanted = np.maximum(_numbers(hazards, "Hazards are numbers", -math.inf), 0)
         with np.errstate(divide="ignore", over="ignore"):
-            return self._age(np.asarray(hazards, np.float64))
+            return np.where(wanted > 0, self._age(wanted), 0.0)
 
     def survival(self, ages: ArrayLike) -> Floats:
         return np.exp(-self.cumulative_hazard(ages))
 
     def quantile(self, probability: ArrayLike) -> Floats:
         """The age by which this share of parts has failed."""
+        share = _numbers(probability, "A quantile takes probabilities from 0 to 1", 0, 1)
         with np.errstate(divide="ignore"):
-            return self.age_at(-np.log1p(-np.asarray(probability, np.float64)))
+            return self.age_at(-np.log1p(-share))
+
+    def _repr_html_(self) -> str | None:
+        return str(self.fit._repr_html_()) if self.fit else None
 
     def _check(self, *names: str, or_zero: bool = False) -> None:
         for name in names:
@@ -74,11 +99,21 @@ class Exponential(Curve):
     def __post_init__(self) -> None:
         self._check("rate", or_zero=True)
 
+    @property
+    def shape(self) -> float:
+        """As a Weibull curve, it has shape 1."""
+        return 1.0
+
+    @property
+    def scale(self) -> float:
+        """The mean life."""
+        return 1 / self.rate if self.rate else math.inf
+
     def _hazard(self, ages: Floats) -> Floats:
-        return self.rate * ages
+        return _accrued(self.rate, ages)
 
     def _age(self, hazards: Floats) -> Floats:
-        return hazards / self.rate if self.rate else np.where(hazards > 0, np.inf, 0)
+        return hazards / self.rate if self.rate else np.full_like(hazards, np.inf)
 
 
 @dataclass(frozen=True)
@@ -186,7 +221,7 @@ class Piecewise(_Points):
     def _hazard(self, ages: Floats) -> Floats:
         knots, hazards = self._knots
         piece = np.searchsorted(knots[1:-1], ages)
-        return np.asarray(hazards[piece] + self._rates[piece] * (ages - knots[piece]))
+        return np.asarray(hazards[piece] + _accrued(self._rates[piece], ages - knots[piece]))
 
     def _age(self, hazards: Floats) -> Floats:
         knots, reached = self._knots

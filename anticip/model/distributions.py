@@ -45,7 +45,7 @@ def check_table_size(shape: Sequence[int], name: str) -> None:
 
 def _same(a: Any, b: Any) -> bool:
     if isinstance(a, tuple):
-        return len(a) == len(b) and all(map(_same, a, b))
+        return isinstance(b, tuple) and len(a) == len(b) and all(map(_same, a, b))
     return a is b or bool(np.array_equal(a, b))
 
 

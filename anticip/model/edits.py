@@ -10,7 +10,6 @@ import numpy as np
 from anticip.errors import ModelError
 from anticip.model import reshape, retiming
 from anticip.model.distributions import Gate, NoisyMax, NoisyOr, check_table_size
-from anticip.model.dynamics import Lifetime
 from anticip.model.keywords import check_known, descriptive_fields, keywords_of, names, text
 from anticip.model.node import Node, state_index, usual_healthy
 from anticip.model.specify import KINDS, MODIFIERS, parents_named, specify
@@ -96,9 +95,13 @@ def updated(nodes: Mapping[str, Node], name: str, keywords: Mapping[str, Any]) -
         fields["dynamics"] = retiming.carried(old, node, nodes)
     elif fields["dynamics"] and node.placeholder and not node.parents:
         # The dynamics are the numbers now, and the stand-in table must not say "half are failed".
-        if not isinstance(fields["dynamics"], Lifetime):
+        if not old.dynamics:
             node = completed(replace(node, **fields), nodes, {})
         node = replace(node, placeholder=False)
+    elif old.dynamics and not (fields["dynamics"] or replaced or node.parents):
+        # A table that only said "it starts healthy" is no estimate of how often it has failed.
+        certain = node.distribution.expand([], node.axis)[node.axis.healthy] == 1
+        node = replace(node, placeholder=node.placeholder or bool(certain))
     node = replace(node, **fields)
     retiming.check(node, nodes)
     changed = {each.name: each for each in (node, *children)}

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from anticip.errors import listing
-from anticip.model import reshape
+from anticip.model import reshape, retiming
 from anticip.model.distributions import Floats, Gate, NoisyOr, Table
 from anticip.model.node import Costs, Node, Ratings
 from anticip.model.report import Remark, RemarkKind
@@ -62,14 +62,17 @@ class Joiner:
             self.say("conflict", text, node.name, *others)
         old = [self.nodes[parent] for parent in node.parents]
         new = [parent for parent in old if parent.name not in loops]
-        if not new:
+        if not new and not node.dynamics:
             return None
         parents = tuple(parent.name for parent in new)
-        return replace(node, parents=parents, distribution=reshape.with_parents(node, old, new))
+        distribution = reshape.with_parents(node, old, new)
+        return replace(retiming.pinned(node), parents=parents, distribution=distribution)
 
     def _numbers(self, first: Node, other: Node) -> Node:
         """The parents and distribution of the joined node."""
         best, rest = (other, first) if first.placeholder > other.placeholder else (first, other)
+        if best.dynamics or rest.dynamics:
+            return self._process(*((best, rest) if best.dynamics else (rest, best)))
         if self._agree(best, rest):
             return best
         if bool(best.parents) != bool(rest.parents):
@@ -98,6 +101,28 @@ class Joiner:
                 text = f"{best.name} has two priors. {kept} is kept, and {dropped} is left out."
             self.say("conflict", text, best.name)
         return best
+
+    def _process(self, process: Node, other: Node) -> Node:
+        """Dynamics stand whole, with their node's parents and table, or give way to real causes."""
+        name, kind = process.name, type(process.dynamics).__name__
+        lost = [parent for parent in other.parents if parent not in process.parents]
+        guessed = other.placeholder or any(self.nodes[n].placeholder for n in self.ancestry(lost))
+        drives = any(name in node.drivers for node in self.nodes.values())
+        if lost and not (process.parents or other.dynamics or guessed or drives):
+            text = f"{name} follows from {listing(lost)}, so its dynamics ({kind}) are left out."
+            self.say("conflict", text, name)
+            return other
+        left = [f"the arcs from {listing(lost)}"] * bool(lost)
+        if other.dynamics and retiming.pinned(other).dynamics != retiming.pinned(process).dynamics:
+            left.append(f"the other dynamics ({type(other.dynamics).__name__})")
+        elif not (lost or other.placeholder or self._agree(process, other)):
+            left.append(
+                "the other table" if other.parents else self._spelt(other, self._prior(other))
+            )
+        if left:
+            text = f"{name} keeps its dynamics ({kind}). Left out: {'; '.join(left)}."
+            self.say("conflict", text, name, *lost)
+        return process
 
     def _agree(self, one: Node, other: Node) -> bool:
         if set(one.parents) != set(other.parents):
@@ -191,8 +216,12 @@ class Joiner:
             guessed = any(self.nodes[each].placeholder for each in self.ancestry([name]))
             target, found = float(prior[node.axis.active].sum()), node.distribution
             how = "its parents have no effect until it is given numbers"
+            if node.dynamics:
+                self.say("conflict", f"{name} has dynamics, so its {spelt} is left out.", name)
+                continue
             if isinstance(found, NoisyOr) and guessed:
-                if any(parent.parents for parent in parents):  # they may depend on each other
+                # Such parents may depend on each other, or have no one prior.
+                if any(parent.parents or parent.dynamics for parent in parents):
                     found = NoisyOr(tuple(link * 0 for link in found.strengths), target)
                 else:
                     found = _fitted(found, [self._prior(parent) for parent in parents], target)

@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from anticip.errors import ModelError, listing
-from anticip.model import edits, keywords
+from anticip.model import edits, keywords, reshape, retiming
 from anticip.model.distributions import Deterministic, Gate, NoisyOr, Table, check_table_size
+from anticip.model.dynamics import Lifetime
 from anticip.model.joining import Joiner
 from anticip.model.model import Model, Snapshot
 from anticip.model.node import HEALTHY_NAMES, Node
@@ -20,8 +21,9 @@ _GAP = 300.0  # between the drawings of merged models
 def merge(*models: Model) -> Model:
     """Make one model of several accounts of a system. Nodes with the same name are joined.
 
-    Real numbers beat placeholders, causes beat a bare prior, and otherwise the earlier model
-    wins. Where both give a node causes, noisy-OR links are united, and a gate keeps its logic.
+    Real numbers beat placeholders, causes and dynamics beat a bare prior, and otherwise the earlier
+    model wins. Where both give a node causes, noisy-OR links are united, and a gate keeps its
+    logic.
     The new model's `report` lists every conflict and choice. The models are not changed.
     """
     if not models or not all(isinstance(model, Model) for model in models):
@@ -34,6 +36,7 @@ def merge(*models: Model) -> Model:
         _add(joiner, snapshot)
     joiner.settle_priors()
     joiner.place = ""
+    now = _now(joiner, snapshots)
     _suggest(joiner)
     shared = sum(len(each.nodes) for each in snapshots) - len(joiner.nodes)
     conflicts = sum(remark.kind == "conflict" for remark in joiner.remarks)
@@ -53,7 +56,7 @@ def merge(*models: Model) -> Model:
     notes = "\n\n".join(dict.fromkeys(each.notes for each in snapshots if each.notes))
     report = Report(name, (*joiner.remarks, *own, *inherited))
     nodes = tuple(joiner.nodes.values())
-    return Model.from_snapshot(Snapshot(name, snapshots[0].time_unit, notes, nodes, report))
+    return Model.from_snapshot(Snapshot(name, snapshots[0].time_unit, notes, nodes, report, now))
 
 
 def merge_nodes(model: Model, names: Iterable[str], into: str | None = None) -> Node:
@@ -95,20 +98,32 @@ def _fuse(joiner: Joiner, kept: str, gone: list[str]) -> None:
     )
     causes = [parent for node in accounts for parent in node.parents if parent != kept]
     edits.check_acyclic({name: node.parents for name, node in nodes.items()} | {kept: causes})
-    nodes[kept] = replace(first, name=kept)
+    nodes[kept] = retiming.self_driven(replace(first, name=kept))
     for account in rest:
         joiner.place = f"merging {account.name}"
-        joiner.join(replace(account, name=kept))
+        joiner.join(retiming.self_driven(replace(account, name=kept)))
     joiner.settle_priors()
 
 
 def _check_time_unit(first: Snapshot, later: Snapshot) -> None:
-    timed = any(not _TIMED.isdisjoint(node.ratings) for node in later.nodes)
+    timed = any(node.dynamics or not _TIMED.isdisjoint(node.ratings) for node in later.nodes)
     if timed and later.time_unit != first.time_unit:
         raise ModelError(
             f"{later.name} has rates or times per {later.time_unit}, and {first.name} counts in "
             f"{first.time_unit}. Restate one of them in the other's time_unit."
         )
+
+
+def _now(joiner: Joiner, snapshots: list[Snapshot]) -> float:
+    """The first `now` that was set, among the models whose answers depend on it."""
+    timed = [each for each in snapshots if any(node.dynamics for node in each.nodes)]
+    alike = [each for each in snapshots if each.time_unit == snapshots[0].time_unit]
+    now = next((each.now for each in (*timed, *alike) if each.now), 0.0)
+    for each in alike:
+        if each.now != now and (each.now or any(each is other for other in timed)):
+            text = f"{each.name} has now = {each.now:g}, and the merged model has {now:g}."
+            joiner.say("conflict", f"{text} Set model.now to choose.")
+    return now
 
 
 def _add(joiner: Joiner, snapshot: Snapshot) -> None:
@@ -176,6 +191,8 @@ def _align(joiner: Joiner, nodes: dict[str, Node], name: str, like: Node) -> boo
         said = " and ".join(f"{old!r} as {new!r}" for old, new in pairs if old != new)
         joiner.say("assumed", f"{like.name}: took the state {said}.", like.name)
     elif node.healthy != like.healthy:
+        if isinstance(node.dynamics, Lifetime):
+            return False
         readers = (each for each in nodes.values() if each is node or name in each.parents)
         if any(isinstance(each.distribution, Gate | NoisyOr) for each in readers):
             return False
@@ -186,6 +203,8 @@ def _align(joiner: Joiner, nodes: dict[str, Node], name: str, like: Node) -> boo
 
 def _redirect(nodes: dict[str, Node], gone: str, kept: str) -> None:
     """Make the children of `gone` depend on `kept` instead."""
+    for node in [node for node in nodes.values() if gone in node.drivers]:
+        nodes[node.name] = replace(node, dynamics=retiming.redirected(node, gone, kept))
     for child in [node for node in nodes.values() if gone in node.parents]:
         if kept in child.parents:
             nodes[child.name] = _one_parent_for_two(child, nodes, gone, kept)
@@ -210,8 +229,7 @@ def _one_parent_for_two(child: Node, nodes: Mapping[str, Node], gone: str, kept:
         case _:
             check_table_size([len(each.states) for each in (*old, child)], child.name)
             table = distribution.expand([parent.axis for parent in old], child.axis)
-            both = np.diagonal(table, axis1=here, axis2=there)
-            table = np.moveaxis(both, -1, here - (there < here)).copy()
+            table = reshape.agreeing(table, here, there)
             certain = isinstance(distribution, Gate | Deterministic)
             distribution = Deterministic(table.argmax(axis=-1)) if certain else Table(table)
     return replace(child, parents=tuple(p.name for p in new), distribution=distribution)

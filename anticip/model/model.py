@@ -206,7 +206,8 @@ class Model:
                     self.update(node.name, parents=[p for p in node.parents if p not in gone])
                 node = self._nodes[node.name]
                 if node.name not in gone and not gone.isdisjoint(node.drivers):
-                    self.update(node.name, dynamics=retiming.without(node, gone, self._nodes))
+                    rates = retiming.without(node, gone, self._nodes)
+                    self.update(node.name, dynamics=rates, placeholder=node.placeholder)
             with self._editing():
                 for name in gone:
                     del self._nodes[name]

@@ -37,6 +37,12 @@ def take(array: Floats, axis: int, mapping: StateMapping, fill: float | Floats) 
     return taken
 
 
+def agreeing(array: Floats, kept: int, gone: int) -> Floats:
+    """The entries where two axes have the same index, without the axis `gone`."""
+    both = np.diagonal(array, axis1=kept, axis2=gone)
+    return np.moveaxis(both, -1, kept - (gone < kept)).copy()
+
+
 def _take_columns(rows: Floats, mapping: StateMapping) -> Floats:
     """New states get no probability; that of removed ones is shared out in proportion."""
     kept = take(rows, -1, mapping, 0.0)

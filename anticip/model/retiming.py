@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from anticip.errors import ModelError, listing
+from anticip.errors import ModelError, listing, suggestion
 from anticip.model import reshape
 from anticip.model.distributions import Floats
 from anticip.model.dynamics import Dynamics, Intensities, Lifetime, MarkovChain
@@ -32,6 +32,12 @@ def check(node: Node, nodes: Mapping[str, Node]) -> None:
         if name in names(node.drivers, "rate parent", name):
             raise ModelError(
                 f"The rates of {name} depend on its own state already: unlist it.", name
+            )
+        if missing := [driver for driver in node.drivers if driver not in nodes]:
+            raise ModelError(
+                f"The rates of {name} depend on {listing(missing)}, which the model lacks."
+                + (suggestion(missing[0], nodes) or " For a loop, add the nodes and then update."),
+                name,
             )
         shape = (*(len(nodes[driver].states) for driver in node.drivers), size, size)
         if dynamics.matrices.shape != shape:
@@ -89,6 +95,30 @@ def without(node: Node, gone: set[str], nodes: Mapping[str, Node]) -> Intensitie
     kept = [name for name in node.drivers if name not in gone]
     after = replace(node, dynamics=Intensities(node.dynamics.matrices, kept))
     return Intensities(_regridded(after, node.dynamics.rates, node.drivers, nodes), kept)
+
+
+def pinned(node: Node) -> Node:
+    """The node with its drivers listed, so that they stay when its parents change."""
+    if not isinstance(node.dynamics, Intensities):
+        return node
+    return replace(node, dynamics=Intensities(node.dynamics.matrices, node.drivers))
+
+
+def redirected(node: Node, gone: str, kept: str) -> Dynamics | None:
+    """The node's dynamics once `kept` stands for `gone`: the rates where the two agree."""
+    dynamics = node.dynamics
+    if not isinstance(dynamics, Intensities) or not {gone, kept} <= set(node.drivers):
+        return renamed(node, gone, kept).dynamics
+    rates = reshape.agreeing(dynamics.rates, *map(node.drivers.index, (kept, gone)))
+    return Intensities(rates, dynamics.parents and [n for n in node.drivers if n != gone])
+
+
+def self_driven(node: Node) -> Node:
+    """A node that has become its own driver leaves each state at the rates for that state."""
+    if not isinstance(node.dynamics, Intensities) or node.name not in node.drivers:
+        return node
+    rates = reshape.agreeing(node.dynamics.rates, len(node.drivers), node.drivers.index(node.name))
+    return replace(node, dynamics=Intensities(rates, [n for n in node.drivers if n != node.name]))
 
 
 def renamed(node: Node, old: str, new: str) -> Node:

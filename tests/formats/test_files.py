@@ -29,6 +29,9 @@ def test_version_1_is_still_read_and_written(tmp_path):
     assert (model.time_unit, seal.healthy, seal.ratings) == ("month", "sound", {"rate": 1e-9})
     assert (seal.costs, seal.group) == (ac.Costs(1, 3, 5), ("pump", "wet end"))
     assert model.table("flow test")[0, 1, 1] == pytest.approx(0.9 * 0.95 + 0.1 * 0.02)
+    assert (model.now, model.nodes["fan"].drivers) == (6, ("coil",))
+    assert model.nodes["bearing"].dynamics == ac.Lifetime(ac.Weibull(2, 30), age=12)
+    assert model.nodes["coil"].dynamics.matrices[1, 0, 1] == 0.3
     assert model.report.remarks[0].nodes == ("motor",)
     ac.write(model, tmp_path / "a.anticip.json")
     assert (tmp_path / "a.anticip.json").read_bytes() == PUMP.read_bytes()
@@ -46,6 +49,15 @@ def test_files_and_code_keep_every_bit(tmp_path):
         ac.write(model, tmp_path / "a.anticip.json")
         assert ac.read(tmp_path / "a.anticip.json").snapshot() == model.snapshot()
         assert rebuilt(model) == model
+
+
+def test_every_kind_of_curve_is_kept(tmp_path):
+    curves = [ac.Exponential(1 / 3), ac.Lognormal(0.1, 1e21), ac.ScipyCurve("halfnorm")]
+    model = ac.Model(now=1e-300)
+    for curve in [*curves, ac.Piecewise(np.arange(1, 40), 1 / np.arange(1, 40))]:
+        model.add(type(curve).__name__, dynamics=ac.Lifetime(curve, age=0.1))
+    ac.write(model, tmp_path / "a.json")
+    assert ac.read(tmp_path / "a.json") == rebuilt(model) == model
 
 
 @given(names=st.lists(NAMES, min_size=4, max_size=4, unique=True), text=st.text(max_size=150))
