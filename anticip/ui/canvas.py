@@ -2,6 +2,7 @@
 
 import itertools
 import time
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 
 import traitlets
 
-from anticip.errors import UnknownName, listing
+from anticip.errors import AnticipWarning, UnknownName, listing
 from anticip.formats.python import to_python
 from anticip.inference.evidence import Not
 from anticip.model import Node
@@ -273,8 +274,12 @@ class Canvas(Panel):
     @command
     def save_as(self, path: str) -> None:
         file = Path(path.strip() if Path(path.strip()).suffix else path.strip() + SUFFIX)
-        self.session.keeper.save_as(file)
-        self.session.notice = Notice("info", f"Saved. Open it again with Workbench({str(file)!r}).")
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", AnticipWarning)
+            self.session.keeper.save_as(file)
+        losses = [str(each.message) for each in caught if each.category is AnticipWarning]
+        done = f"Saved. Open it again with Workbench({str(file)!r})."
+        self.session.notice = Notice("info", " ".join([done, *losses]))
 
     @command
     def resolve(self, keep_mine: bool) -> None:

@@ -77,7 +77,8 @@ class Panel(anywidget.AnyWidget):
         if "command" not in message:
             return  # a nudge; see bridge.ts
         session, reply = self.session, {"id": message.get("id"), "ok": False}
-        with session.reporting():
+        # Leaving a field sends its text and then a selection, which must not hide an error.
+        with session.reporting(clear=message["command"] != "select"):
             method = getattr(self, message["command"], None)
             if not getattr(method, "is_command", False) or method is None:
                 raise AnticipError(f"This panel has no command {message['command']!r}.")

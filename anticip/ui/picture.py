@@ -14,7 +14,7 @@ from anticip.ui.solver import Answer, Moment, Solver
 
 MARGIN, MOST_WIDTH = 16, 1100
 INK, FAINT, EDGE, ARC = "#1f2933", "#66727f", "#c5ccd4", "#8a95a1"
-BLUE, ORANGE = "#2f7ed8", "#c2570c"
+BLUE, ORANGE = "#2f7ed8", "#ee8a1d"
 ROLES = {  # the same symbols and colours as on the canvas
     "cause": ("◇", "#b8860b"),
     "fault": ("◆", "#d55e00"),
@@ -124,13 +124,14 @@ def _bar(bar: Bar, y: float, card_width: float, healthy: bool) -> Iterator[str]:
     width = card_width - 10
     yield _rect(5, y, width, 16, 'rx="3" fill="#f1f3f5"')
     if bar.value:
+        tint = ORANGE if bar.trend > 0 else BLUE
         style = f'fill="{INK}" fill-opacity=".2"' if bar.mark in ("is", "do") else ""
-        yield _rect(5, y, width * bar.value, 16, style or f'fill="{BLUE}" fill-opacity=".3"')
+        yield _rect(5, y, width * bar.value, 16, style or f'fill="{tint}" fill-opacity=".35"')
     if bar.trend:
         yield _rect(5, y + 14, max(2, width * bar.prior), 2, f'fill="{ARC}"')
     figure = ["", "▲ ", "▼ "][bar.trend] + bar.text
     label = MARKS.get(bar.mark, bar.mark + " ") + bar.label
     label = shortened(label, (width - 18 - 10 * healthy) * 1.12 - text_width(figure))
     yield _text(9, y + 12, label + " ♡" * healthy, 'font-weight="600"' * bool(bar.mark))
-    colour = f' fill="{ORANGE}" font-weight="600"' * (bar.trend > 0)
-    yield _text(card_width - 9, y + 12, figure, f'text-anchor="end"{colour}')
+    weight = ' font-weight="600"' * (bar.trend > 0)
+    yield _text(card_width - 9, y + 12, figure, f'text-anchor="end"{weight}')

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from anticip.errors import AnticipError, AnticipWarning
+from anticip.errors import AnticipError
 from anticip.model import Model, Snapshot
 from anticip.ui.findings import Finding, Findings, arguments, checked, successors
 from anticip.ui.jobs import Job
@@ -150,19 +149,17 @@ class Session:
                 self._remember(before, gesture)
 
     @contextmanager
-    def reporting(self) -> Iterator[None]:
-        """Show errors and warnings in the workbench. Wrap every handler of a widget in this."""
+    def reporting(self, *, clear: bool = True) -> Iterator[None]:
+        """Show errors in the workbench. Wrap every handler of a widget in this.
+
+        The last notice is taken down, unless `clear` is false.
+        """
         with self.lock:
-            self.notice = None
+            self.notice = None if clear else self.notice
             try:
-                with warnings.catch_warnings(record=True) as caught:
-                    warnings.simplefilter("always", AnticipWarning)
-                    yield
+                yield
             except Exception as error:
                 self.notice = Notice("error", explain(error))
-            else:
-                if told := [str(w.message) for w in caught if w.category is AnticipWarning]:
-                    self.notice = Notice("info", " ".join(told))
             self.changed()
 
     @property

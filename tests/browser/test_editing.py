@@ -37,7 +37,9 @@ def test_the_keyboard_does_it_all_and_leaves_the_notebook_alone(n):
     n.page.keyboard.type("pudd\n")
     expect(n.field("Name")).to_have_value("Puddle")
     press("2")
-    expect(n.figure("Seal", "leaking")).to_have_text("58.8%")
+    expect(n.figure("Seal", "leaking")).to_have_text(
+        f"{0.02 * 0.703 / (0.02 * 0.703 + 0.98 * 0.01):.1%}"
+    )
     press("n")
     expect(n.field("Node name")).to_be_focused()
     n.page.keyboard.type("Smell\n")
@@ -50,6 +52,8 @@ def test_the_keyboard_does_it_all_and_leaves_the_notebook_alone(n):
     press("Control+z")
     expect(n.card("Smell")).to_be_visible()
     assert n.python("print(m.nodes['Smell'].parents, w.evidence)") == "('Seal',) {'Puddle': 'yes'}"
+    press("Tab")
+    expect(n.field("Name")).to_have_value("Bearing")
     expect(n.page.locator(".jp-Notebook .jp-Cell")).to_have_count(1)
 
 

@@ -96,11 +96,13 @@ function Board() {
   };
   const onFocus = ({ target }: FocusEvent) => {
     setFocus(true);
-    if (target.matches(".react-flow__node:focus-visible"))
-      graph.select((node) => node.id === (target as HTMLElement).dataset.id);
-    // A card that is deleted would take the focus with it, and the next key would go to the notebook.
-    else if (target.matches(".ac-bar, .react-flow__node, .react-flow__edge, .ac-card button"))
-      focusStage();
+    if (target.matches(".react-flow__node:focus-visible")) {
+      const name = nameOf((target as HTMLElement).dataset.id ?? "");
+      graph.select((node) => node.data.card.id === name);
+      camera.show(cards.filter((card) => card.id === name));
+    } else if (target.matches(".react-flow__node, .react-flow__edge, .ac-card button")) {
+      focusStage(); // a card that is deleted or collapsed would take the focus with it
+    }
   };
 
   return (

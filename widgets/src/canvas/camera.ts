@@ -37,8 +37,15 @@ export function useCamera(stage: RefObject<HTMLElement | null>, scene: Scene) {
   const fit = (opening = false) => {
     if (!cards.length) return flow.setViewport({ x: 0, y: 0, zoom: 1 });
     const opened = opening && frames.find(({ group }) => String(group) === String(scene.anchor));
-    if (opened && zoomFor(opened) >= TOO_SMALL) return look(centre(opened), zoomFor(opened));
-    const box = opened || bounds([...cards, ...frames]);
+    if (opened) {
+      const zoom = Math.max(0.7, zoomFor(opened));
+      const x = opened.x + Math.min(opened.width, (size().w - MARGIN) / zoom) / 2;
+      return look(
+        { x, y: opened.y + Math.min(opened.height, (size().h - MARGIN) / zoom) / 2 },
+        zoom,
+      );
+    }
+    const box = bounds([...cards, ...frames]);
     if (!opening || zoomFor(box) >= TOO_SMALL) return look(centre(box), zoomFor(box));
     // Looking at a card on the rim would leave half of the view empty.
     const at = centre(busiest(scene.drawing));
