@@ -25,9 +25,9 @@ SHAPES = (
     ("O[0,{w}] {p}", "once[0:{w}] {p}"),
     ("H[0,{w}] {p}", "historically[0:{w}] {p}"),
     ("{p} S[0,{w}] {q}", "{p} since[0:{w}] {q}"),
-    ("{p} -> O[{a},{w}] {q}", "{p} implies once[{a}:{w}] {q}"),
-    ("{p} && !O[0,{w}] {q}", "{p} and not once[0:{w}] {q}"),
-    ("H[0,{w}] ({p} || O[0,{a}] {q})", "historically[0:{w}] ({p} or once[0:{a}] {q})"),
+    ("{p} -> O[{a},{w}] {q}", "{p} implies (once[{a}:{w}] {q})"),
+    ("{p} && !O[0,{w}] {q}", "{p} and (not (once[0:{w}] {q}))"),
+    ("H[0,{w}] ({p} || O[0,{a}] {q})", "historically[0:{w}] ({p} or (once[0:{a}] {q}))"),
 )
 
 
@@ -36,7 +36,7 @@ def formulas(window, unit="", for_reelay=False):
     found = {}
     for n in range(30):
         atoms = (f"x{n % 5} > {n / 40:.3f}", f"x{(n + 1) % 5} < {-0.5 - n / 40:.3f}")
-        p, q = (f"{{{atom}}}" if for_reelay else f"({atom})" for atom in atoms)
+        p, q = (f"({{{atom}}})" if for_reelay else f"({atom})" for atom in atoms)
         bounds = {"w": f"{window + n}{unit}", "a": f"{window // 5 + n}{unit}"}
         found[f"f{n}"] = SHAPES[n % len(SHAPES)][for_reelay].format(p=p, q=q, **bounds)
     return found

@@ -155,10 +155,8 @@ class Translator:
                 f"the formulas pass the limit of {MAX_TOTAL_LENGTH:,} characters. Split the file."
             )
         # A bare signal would be reported as a quantity.
-        bare = (
-            value.text.strip("`") in self._signals
-            or value.text.startswith("prev(")
-            and not value.joint
+        bare = value.text.strip("`") in self._signals or (
+            value.text.startswith("prev(") and not value.joint
         )
         self._formulas[name], self._lines[name] = (
             f"{value} != 0" if bare else value.text,
@@ -177,7 +175,7 @@ class Translator:
                 meanings = {beside.type: meanings[beside.type]}
             if len(set(meanings.values())) > 1:
                 raise self._error(
-                    f"{value.name} is in the enums {listing(meanings)}. Compare it with an input of one."
+                    f"{value.name} is in the enums {listing(meanings)}. Compare it with an input."
                 )
             enum, number = meanings.popitem()
             return Scalar(str(number), enum, "-" * (number < 0))

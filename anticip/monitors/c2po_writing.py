@@ -8,7 +8,7 @@ import numpy as np
 
 from anticip.errors import FileError
 from anticip.monitors.c2po_syntax import KEYWORDS
-from anticip.monitors.durations import Window, spelled
+from anticip.monitors.durations import Window, slack, spelled
 from anticip.monitors.program import Input, Program
 from anticip.monitors.syntax import FUTURE, INFIXES, PAST, PREFIXES
 
@@ -159,7 +159,8 @@ class Writer:
             )
             raise self._program.error(index, reason)
         steps = round(bound / self._period)
-        if abs(steps * self._period - bound) > Window(timed=True).most(bound) - bound:
-            reason = f"{spelled(bound, True)} is not a whole number of steps of {spelled(self._period, True)}."
-            raise self._program.error(index, f"{reason} Change it, or period=.")
+        if abs(steps * self._period - bound) > slack(bound):
+            length, step = spelled(bound, True), spelled(self._period, True)
+            reason = f"{length} is not a whole number of steps of {step}. Change it, or period=."
+            raise self._program.error(index, reason)
         return steps

@@ -39,15 +39,17 @@ class Window(NamedTuple):
 
     def least(self, bound: int) -> int:
         """The shortest distance that counts as reaching a bound."""
-        return bound - self._slack(bound)
+        return bound - slack(bound) * self.timed
 
     def most(self, bound: int) -> int:
         """The longest distance that counts as within a bound."""
-        return bound + self._slack(bound)
+        return bound + slack(bound) * self.timed
 
-    def _slack(self, bound: int) -> int:
-        # Seconds since 1970, as floats, are off by up to 240 ns; a true microsecond still counts.
-        return min(500, bound // 1000) if self.timed else 0
+
+def slack(ticks: int) -> int:
+    """How far rounding may have moved a stamp that should lie this far from another."""
+    # Seconds since 1970, as floats, are off by up to 240 ns; a true microsecond still counts.
+    return min(500, ticks // 1000)
 
 
 def unit_ticks(unit: str) -> int:

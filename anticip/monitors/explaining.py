@@ -63,7 +63,7 @@ def explain(
 
 
 class Explainer:
-    """Keeps the values of all of a program's terms over a run, so that further questions are quick."""
+    """Keeps the values of a program's terms over a run, so that further questions are quick."""
 
     def __init__(self, program: Program, telemetry: Telemetry) -> None:
         self._program, self._telemetry = program, telemetry

@@ -99,11 +99,12 @@ def _are_units(cells: list[Cell], following: list[Cell]) -> bool:
 
 def _data_rows(sheet: Sheet, top: int) -> list[int]:
     header = sheet.rows[top]
+    plain = [as_text(header[0]).lstrip("# "), *header[1:]]
     rows = [
         row
         for row in sheet.used_rows(top + 1)
         # A logger that restarts writes its header again.
-        if (cells := sheet.rows[row]) != header and not str(cells[0]).startswith("#")
+        if (cells := sheet.rows[row]) != plain and not str(cells[0]).startswith("#")
     ]
     while rows and sheet.width > 1 and _is_remark(sheet.rows[rows[-1]]):
         rows.pop()

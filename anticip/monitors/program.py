@@ -1,7 +1,7 @@
 """A set of named formulas, checked and reduced to one list of terms in which each occurs once."""
 
 import graphlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from anticip.errors import AnticipError, listing, suggestion
@@ -62,9 +62,16 @@ class Program:
     """Formulas by name. One may use another's name; its own name means the signal of that name.
 
     `outputs` names the formulas that are wanted, by default all. Only what they use is read.
+    A formula may be a quantity, unless it is among the `conditions`.
     """
 
-    def __init__(self, formulas: Formulas, outputs: Iterable[str] | None = None) -> None:
+    def __init__(
+        self,
+        formulas: Formulas,
+        outputs: Iterable[str] | None = None,
+        *,
+        conditions: Container[str] = (),
+    ) -> None:
         self.texts = _named(formulas)
         self.trees = {name: parse(text, name) for name, text in self.texts.items()}
         self.outputs = tuple(self.texts if outputs is None else outputs)
@@ -87,9 +94,18 @@ class Program:
         for name in self._ordered():
             self._here = (name, self.trees[name].span)
             try:
-                self.roots[name] = self._lower(self.trees[name], None)
+                tree = self.trees[name]
+                root = (
+                    self._as("truth", tree, None) if name in conditions else self._lower(tree, None)
+                )
             except Fault as fault:
                 raise FormulaError(fault.args[0], self.texts[name], fault.args[1], name) from None
+            self.roots[name] = root
+            self.written.setdefault(root, {}).setdefault(name, tree.span)
+        # Another name for a text signal is fine, but as a result by itself it would show codes.
+        for name in set(self.outputs).difference(*self._uses.values()):
+            if self.roots[name] in self._sources:
+                self.numeric.add(self._sources[self.roots[name]])
 
     def below(self, roots: Iterable[int]) -> list[int]:
         """These terms and all that they use, each after its operands."""

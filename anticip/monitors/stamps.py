@@ -173,7 +173,7 @@ def _durations(cells: Array) -> Array:
                     found = _CLOCK.fullmatch(f"{found[2]}:{found[3][:2]}:00{found[4]}") or found
                 hours = int(found[1]) % 12 + 12 * (found[4].lower() == "pm")
             elif not found[1] and found[3].isdigit():
-                # Spreadsheets write 13:30 for hours and minutes, and 13:30.5 for minutes and seconds.
+                # In a spreadsheet 13:30 is hours and minutes, and 13:30.5 minutes and seconds.
                 result[row] = (int(found[2]) * 60 + int(found[3])) * 60 * SECOND
                 continue
             seconds = round(float(found[3].replace(",", ".")) * SECOND)
@@ -197,7 +197,7 @@ def _dates(cells: Array, dayfirst: bool | None, place: Callable[[int], str]) -> 
             found = pd.to_datetime(
                 texts, format=layout or "mixed", dayfirst=day_leads, errors="coerce", utc=True
             )
-            if found.isna().any() and not found.isna().all() or year_first and found.isna().any():
+            if found.isna().any():
                 found = pd.to_datetime(
                     texts, format="mixed", dayfirst=day_leads, errors="coerce", utc=True
                 )
@@ -207,7 +207,7 @@ def _dates(cells: Array, dayfirst: bool | None, place: Callable[[int], str]) -> 
     if not leading:
         return reading(False)
     pairs = texts.str.extract(r"^(\d\d?)\D(\d\d?)\D").astype(float).to_numpy()
-    days = (pairs > 12).any(axis=0)
+    days: Any = (pairs > 12).any(axis=0)
     if days.all():
         row = int((pairs > 12).argmax(axis=0).max())
         raise SignalError(

@@ -111,7 +111,7 @@ class MonitorStream:
         self._reported = [0] * len(self.program.outputs)
 
     def __repr__(self) -> str:
-        return f"<MonitorStream of {len(self._reported)} formulas, after {self._stamps.stop:,} samples>"
+        return f"<MonitorStream: {len(self._reported)} formulas, {self._stamps.stop:,} samples>"
 
     def push(self, samples: Samples, time: Any = None) -> dict[str, Verdicts]:
         """Take a dict of values, or a chunk, and return the verdicts that it settles.

@@ -11,7 +11,7 @@ import pandas as pd
 import xarray as xr
 
 from anticip.errors import AnticipError, AnticipWarning, listing, suggestion
-from anticip.monitors.durations import SECOND, Duration, duration_ticks
+from anticip.monitors.durations import SECOND, Duration, duration_ticks, slack
 from anticip.monitors.logs import MAX_STEPS, from_file
 from anticip.monitors.program import Input, Program
 from anticip.monitors.recording import Recording, SignalError, from_memory
@@ -74,31 +74,39 @@ class Telemetry:
 def read_telemetry(
     signals: Signals, program: Program, *, supplied: bool = False, **options: Unpack[Options]
 ) -> Telemetry:
-    """The signals that a program reads. With `supplied`, its `P(...)` terms are left to the caller."""
+    """The signals that a program reads. With `supplied`, the caller adds the `P(...)` terms."""
     for keyword in options.keys() - Options.__optional_keys__:
         hint = suggestion(keyword, Options.__optional_keys__)
         raise AnticipError(f"There is no option {keyword}=.{hint}")
-    get = options.get
     wanted = [key for key in program.inputs if isinstance(key, str)]
     if isinstance(signals, str | os.PathLike):
         recording = from_file(
-            signals, wanted, get("sheet"), get("header"), get("decimal"), get("encoding")
+            signals,
+            wanted,
+            options.get("sheet"),
+            options.get("header"),
+            options.get("decimal"),
+            options.get("encoding"),
         )
     else:
         recording = from_memory(signals)
-        recording.decimal = get("decimal")
+        recording.decimal = options.get("decimal")
     columns = input_columns(recording, program, supplied)
     _check_texts(recording, program, columns)
 
     period = options.get("period")
-    if period is not None and get("time") is not None:
+    if period is not None and options.get("time") is not None:
         raise SignalError("Give time= or period=, not both.")
-    names = [] if period is not None else time_columns(recording, get("time"), wanted)
-    stamps = read_stamps(recording, names, get("time_unit"), get("dayfirst")) if names else None
+    names = [] if period is not None else time_columns(recording, options.get("time"), wanted)
+    stamps = (
+        read_stamps(recording, names, options.get("time_unit"), options.get("dayfirst"))
+        if names
+        else None
+    )
     timed = stamps is not None or period is not None
     if not timed:
         program.refuse_timed(NO_STAMPS)
-    order, runs = _runs(recording, get("run"))
+    order, runs = _runs(recording, options.get("run"))
     if order is not None:
         columns = {key: column[order] for key, column in columns.items()}
     step = None if period is None else duration_ticks(period, "period")
@@ -174,9 +182,9 @@ def _runs(recording: Recording, column: str | None) -> tuple[Array | None, list[
 
 def _resampled(telemetry: Telemetry, step: int, longest: int | None, unit: int) -> Telemetry:
     """At each multiple of the step, each signal's last value, unless that is too old."""
-    slack = min(500, step // 1000)
     counts = [
-        (int(telemetry.ticks[rows.stop - 1]) + slack) // step + 1 for _, rows in telemetry.runs
+        (int(telemetry.ticks[rows.stop - 1]) + slack(step)) // step + 1
+        for _, rows in telemetry.runs
     ]
     if sum(counts) > MAX_STEPS:
         raise SignalError(
@@ -189,7 +197,7 @@ def _resampled(telemetry: Telemetry, step: int, longest: int | None, unit: int) 
         ticks, given = telemetry.part(rows)
         grid, origin = np.arange(count) * step, telemetry.stamps[rows.start]
         for key, values in given.items():
-            columns[key].append(_held(ticks, values, grid + slack, step, longest, slack))
+            columns[key].append(_held(ticks, values, grid, step, longest))
         stamps.append(origin + (grid.view("m8[ns]") if origin.dtype.kind in "Mm" else grid / unit))
         grids.append(grid)
         start = runs[-1].rows.stop if runs else 0
@@ -200,9 +208,7 @@ def _resampled(telemetry: Telemetry, step: int, longest: int | None, unit: int) 
     )
 
 
-def _held(
-    ticks: Array, values: Array, grid: Array, step: int, longest: int | None, slack: int
-) -> Array:
+def _held(ticks: Array, values: Array, grid: Array, step: int, longest: int | None) -> Array:
     present = ~np.isnan(values)
     ticks, values = ticks[present], values[present]
     if not len(ticks):
@@ -210,8 +216,10 @@ def _held(
     if longest is None:
         usual = np.median(np.diff(ticks)) if len(ticks) > 1 else 0
         longest = max(step, int(_USUAL_STEPS_HELD * usual))
-    last = ticks.searchsorted(grid, "right") - 1
-    return np.where((last >= 0) & (grid - ticks[last] <= longest + 2 * slack), values[last], np.nan)
+    last = ticks.searchsorted(grid + slack(step), "right") - 1
+    return np.where(
+        (last >= 0) & (grid - ticks[last] <= longest + slack(longest)), values[last], np.nan
+    )
 
 
 def _check_texts(recording: Recording, program: Program, columns: dict[Input, Array]) -> None:

@@ -95,7 +95,7 @@ def until(window: Window, state: Any, clock: Clock, start: int, *operands: Array
         if window.near:
             witness = np.append(witness, known).take(enters - low)
         # Past the end of the trace anything may happen, so a witness there is a possible one.
-        result = (witness < known) | (clock.closing and level == 0)
+        result: Array = (witness < known) | (clock.closing and level == 0)
         if window.far is not None:
             still_open = clock.at(timed, witness - 1) < here + window.least(window.far)
             result &= still_open | (witness == clock.span(False, first, stop))

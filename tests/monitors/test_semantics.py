@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 import pytest
 import reelay
-from monitors.definitions import random_formula, random_trace, text, verdicts
 
 from anticip.errors import AnticipError
 from anticip.monitors.batch import monitor
 from anticip.monitors.program import Program
 from anticip.monitors.stream import MonitorStream
 from anticip.monitors.syntax import Probability
+
+from .definitions import random_formula, random_trace, text, verdicts
 
 CONDITIONED = [
     *(
