@@ -18,8 +18,6 @@ from .formats.objects import to_pgmpy as to_pgmpy
 from .formats.python import to_python as to_python
 from .inference.beliefs import Beliefs as Beliefs
 from .inference.evidence import Not as Not
-from .inference.infer import infer as infer
-from .inference.risk import rank_risk as rank_risk
 from .model import Costs as Costs
 from .model import Intensities as Intensities
 from .model import Lifetime as Lifetime
@@ -35,5 +33,8 @@ from .model.curves import ScipyCurve as ScipyCurve
 from .model.curves import Weibull as Weibull
 from .model.merging import merge as merge
 from .model.merging import merge_nodes as merge_nodes
+from .temporal.forecast import forecast as forecast
+from .temporal.look import infer as infer
+from .troubleshooting.risk import rank_risk as rank_risk
 from .ui.picture import to_svg as to_svg
 from .ui.workbench import Workbench as Workbench

@@ -2,6 +2,7 @@
 
 import copy
 import itertools
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol, Self
 
@@ -29,30 +30,30 @@ class _Runner(Protocol):
 
 def plan_for(
     sizes: Sequence[int],
+    asked: Sequence[Scope],
     factors: Sequence[Factor],
-    asked: Sequence[int],
     most_products: float = MAX_PRODUCTS,
 ) -> Plan | None:
-    """A plan whose inputs are the likelihoods of the asked variables, then the factors."""
-    scopes: list[Scope] = [(variable,) for variable in asked] + [f.scope for f in factors]
+    """A plan whose inputs are a likelihood over each asked scope, then the factors."""
+    scopes = [*asked, *(factor.scope for factor in factors)]
     if 1 in sizes:
         scopes = [tuple(v for v in scope if sizes[v] > 1) for scope in scopes]
     return make_plan(sizes, scopes, most_products)
 
 
 class Circuit:
-    """Likelihoods and posteriors have a row for each case, and a column for each asked state.
+    """Likelihoods and posteriors have a row for each case, and a column for each asked entry.
 
     A circuit that is `reused` is lowered to instructions for JAX, where that is the faster way.
     """
 
-    def __init__(
-        self, plan: Plan, factors: Sequence[Factor], asked: Sequence[int], *, reused: bool = False
-    ) -> None:
+    def __init__(self, plan: Plan, factors: Sequence[Factor], *, reused: bool = False) -> None:
         self.plan = plan
-        self._widths = [plan.sizes[variable] for variable in asked]
+        asked = plan.inputs[: len(plan.inputs) - len(factors)]
+        self._widths = [math.prod([plan.sizes[v] for v in scope]) for scope in asked]
+        self.width = sum(self._widths)
         self._starts = np.array([0, *itertools.accumulate(self._widths)][:-1], np.intp)
-        self._owner = np.repeat(np.arange(len(asked)), self._widths)
+        self._repeats = np.array(self._widths, np.intp)
         self._loaded: Loaded | None = None
         self._nonzero = np.zeros(0, bool)
         self._runner: _Runner
@@ -101,6 +102,13 @@ class Circuit:
             logs[tiny] = self._runner.run(log(likelihoods[tiny]), True, False)[:, 0]
         return logs
 
+    def log_weights(self) -> Floats:
+        """The log of the factors' product, summed onto each asked scope. No entry underflows."""
+        least = sum(np.log(f.table.min(initial=1, where=f.table > 0)) for f in self._factors)
+        if least > np.log(_TRUSTED_TOTAL):
+            return log(self._runner.run(np.ones((1, self.width)), False, True)[0, 1:])
+        return self._runner.run(np.zeros((1, self.width)), True, True)[0, 1:]
+
     def posteriors(self, likelihoods: Floats) -> tuple[Floats, Floats]:
         """The posteriors and log totals. A case whose total is zero has -inf, and zeros."""
         found = self._runner.run(likelihoods, False, True)
@@ -118,7 +126,7 @@ class Circuit:
 
     def _normalised(self, weights: Floats) -> Floats:
         # By each variable's own sum, so that a certain state comes out as exactly 1.
-        weights /= np.add.reduceat(weights, self._starts, axis=1).take(self._owner, axis=1)
+        weights /= np.add.reduceat(weights, self._starts, axis=1).repeat(self._repeats, axis=1)
         return weights
 
 

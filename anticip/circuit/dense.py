@@ -34,7 +34,7 @@ def _log_product(a: Floats, b: Floats) -> Floats:
 
 
 class Dense:
-    """The plan's inputs are some variables' likelihoods, then the tables."""
+    """The plan's inputs are the likelihoods, then the tables."""
 
     def __init__(self, plan: Plan, tables: Sequence[Floats], widths: Sequence[int]) -> None:
         self._plan, self._widths = plan, widths
@@ -56,8 +56,10 @@ class Dense:
     def _inputs(self, likelihoods: Floats, in_logs: bool) -> list[Tensor]:
         tensors, start, columns = [], 0, np.ascontiguousarray(likelihoods.T)
         for scope, width in zip(self._plan.inputs, self._widths, strict=False):
-            rows = columns[start : start + width] if scope else columns[start]
-            tensors.append(Tensor((*scope, _CASE), rows))
+            shape = [self._plan.sizes[variable] for variable in scope]
+            tensors.append(
+                Tensor((*scope, _CASE), columns[start : start + width].reshape(*shape, -1))
+            )
             start += width
         return tensors + [Tensor(t.scope, log(t.array)) if in_logs else t for t in self._tables]
 
@@ -89,6 +91,8 @@ class Dense:
                 slopes[step.left] = shape.unfold(multiply(slope, b.mT), shape.left)
             if _CASE in shape.right.layers + shape.right.columns:
                 slopes[step.right] = shape.unfold(multiply(a.mT, slope), shape.right)
-        ends = (slopes[index] for index in range(len(self._widths)))
-        columns = [(t.array if t.scope[0] == _CASE else t.array.T).reshape(cases, -1) for t in ends]
-        return np.concatenate([totals, *columns], axis=1)
+        columns = [totals]
+        for index, scope in enumerate(self._plan.inputs[: len(self._widths)]):
+            axes = [slopes[index].scope.index(variable) for variable in (_CASE, *scope)]
+            columns.append(slopes[index].array.transpose(axes).reshape(cases, -1))
+        return np.concatenate(columns, axis=1)

@@ -1,6 +1,7 @@
 """Factors: tables over numbered variables."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -69,6 +70,13 @@ def reduce(factors: Iterable[Factor], fixed: Mapping[int, int]) -> Reduced:
         own[variable] = term - top if top > -math.inf else np.zeros_like(term)
         constant += top
     return Reduced(joint, own, constant)
+
+
+def pad(sizes: Sequence[int], scopes: Sequence[Scope]) -> list[Factor]:
+    """Factors of ones that make these scopes fit for a plan."""
+    uses = Counter(variable for scope in scopes for variable in scope)
+    ones = [Factor((v,), np.ones(sizes[v])) for v, count in uses.items() if count == 1]
+    return ones + [Factor((), np.ones(()))] * (2 - len(ones) - len(scopes))
 
 
 def components(scopes: Sequence[Scope]) -> dict[int, int]:

@@ -47,7 +47,7 @@ def make_plan(
 ) -> Plan | None:
     """A cheap plan, or None if none is found within the limits.
 
-    There must be two factors at least, and each variable must be in two at least.
+    There must be two factors at least, and each variable must be in two at least: see `pad`.
     """
     order = _search(sizes, scopes, most_products)
     if order.cost > 16 * most_products:

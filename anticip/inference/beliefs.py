@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Mapping
 from html import escape
 from itertools import islice
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from anticip.circuit.factors import Floats
 from anticip.inference.layout import Layout
+from anticip.model.node import Node
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,13 +28,13 @@ class Beliefs:
     """P(node | evidence) for every node: a view of one flat array.
 
     - `values`: the last axis is every state of every node, in model order. A table of cases adds
-      a first axis.
+      a first axis, "case", and a forecast adds "time".
     - `log_evidence`: log P(evidence), for each case if there are cases.
     - `exact`: False if any value is an approximation. `error` is then the estimated standard error
       of each value, 0 for those that are exact.
     """
 
-    __slots__ = ("_cases", "_layout", "error", "log_evidence", "values")
+    __slots__ = ("_labels", "_layout", "dim", "error", "log_evidence", "time_unit", "values")
 
     def __init__(
         self,
@@ -40,14 +42,35 @@ class Beliefs:
         values: Floats,
         log_evidence: Any,
         error: Floats | None = None,
-        cases: "pd.Index | None" = None,
+        labels: Any = None,
+        time_unit: str | None = None,
     ) -> None:
-        self._layout, self._cases = layout, cases
+        self._layout, self._labels, self.time_unit = layout, labels, time_unit
+        self.dim = None if labels is None else "case" if time_unit is None else "time"
         self.values, self.log_evidence, self.error = values, log_evidence, error
 
     @property
     def exact(self) -> bool:
         return self.error is None
+
+    @property
+    def nodes(self) -> Mapping[str, Node]:
+        """The nodes as they were when the question was put."""
+        return MappingProxyType(self._layout.nodes)
+
+    @property
+    def index(self) -> "pd.Index":
+        """The cases or the times along the first axis."""
+        import pandas as pd
+
+        labels: pd.Index = (
+            self._labels if self.dim == "case" else pd.Index(self._labels, name="time")
+        )
+        return labels
+
+    def of(self, name: str) -> Floats:
+        """One node's part of `values`, without the cost of labels."""
+        return self.values[..., self._layout.span(name)]
 
     def __getitem__(self, name: str) -> "xr.DataArray":
         """One node's posterior, over "state"."""
@@ -55,8 +78,7 @@ class Beliefs:
 
         span = self._layout.span(name)
         coords: dict[str, Any] = {"state": list(self._layout.nodes[name].states)}
-        if self._cases is not None:
-            coords = {"case": self._cases.to_flat_index().rename("case"), **coords}
+        coords = self._leading() | coords
         attrs = self._attrs(span)
         return xr.DataArray(self.values[..., span], coords, list(coords), name, attrs)
 
@@ -69,10 +91,14 @@ class Beliefs:
     def __contains__(self, name: object) -> bool:
         return name in self._layout.nodes
 
+    def _leading(self) -> dict[str, Any]:
+        return {self.dim: self.index.to_flat_index().rename(self.dim)} if self.dim else {}
+
     def _attrs(self, span: slice = slice(None)) -> dict[str, Any]:
-        if self.error is None:
-            return {}
-        return {"approximate": 1, "error": float(self.error[..., span].max(initial=0))}
+        attrs: dict[str, Any] = {"time_unit": self.time_unit} if self.time_unit else {}
+        if self.error is not None:
+            attrs |= {"approximate": 1, "error": float(self.error[..., span].max(initial=0))}
+        return attrs
 
     def _index(self) -> "pd.MultiIndex":
         import pandas as pd
@@ -85,12 +111,12 @@ class Beliefs:
     def to_pandas(self) -> "pd.DataFrame":
         """A row for each (node, state), with its probability, and its error if approximate.
 
-        For a table of cases: a row for each case and a column for each (node, state).
+        With cases or times: a row for each, and a column for each (node, state).
         """
         import pandas as pd
 
-        if self._cases is not None:
-            frame = pd.DataFrame(self.values, self._cases, self._index())
+        if self.dim:
+            frame = pd.DataFrame(self.values, self.index, self._index())
         else:
             errors = {} if self.error is None else {"error": self.error}
             frame = pd.DataFrame({"probability": self.values, **errors}, self._index())
@@ -105,12 +131,11 @@ class Beliefs:
         import xarray as xr
 
         coords = xr.Coordinates.from_pandas_multiindex(self._index(), "outcome")
-        cases = [] if self._cases is None else ["case"]
-        if self._cases is not None:
-            coords["case"] = self._cases.to_flat_index().rename("case")
+        coords.update(leading := self._leading())
+        cases = list(leading)
         data: dict[str, Any] = {
             "probability": ([*cases, "outcome"], self.values),
-            "log_evidence": (cases, self.log_evidence),
+            "log_evidence": (cases * (self.dim == "case"), self.log_evidence),
         }
         if self.error is not None:
             data["error"] = [*cases, "outcome"], self.error
@@ -118,18 +143,20 @@ class Beliefs:
 
     def _title(self) -> str:
         kind = "Exact" if self.exact else f"Approximate (±{self._attrs()['error']:.1g})"
-        if self._cases is not None:
-            return f"{kind} beliefs for {len(self):,} nodes in {len(self._cases):,} cases"
-        return f"{kind} beliefs for {len(self):,} nodes; log P(evidence) = {self.log_evidence:.6g}"
+        title = f"{kind} beliefs for {len(self):,} nodes"
+        if self.dim == "case":
+            return f"{title} in {len(self.values):,} cases"
+        times = f" at {len(self.values):,} times" if self.dim else ""
+        return f"{title}{times}; log P(evidence) = {self.log_evidence:.6g}"
 
     def _shown(self) -> Iterator[tuple[str, Mapping[str, float]]]:
-        for node in islice(self._layout.nodes.values(), _SHOWN if self._cases is None else 0):
+        for node in islice(self._layout.nodes.values(), _SHOWN if self.dim is None else 0):
             values = self.values[self._layout.span(node.name)].tolist()
             yield node.name, dict(zip(node.states, values, strict=True))
 
     def _rest(self) -> list[str]:
         more = len(self) - _SHOWN
-        return [f"... and {more:,} more nodes"] if more > 0 and self._cases is None else []
+        return [f"... and {more:,} more nodes"] if more > 0 and self.dim is None else []
 
     def __repr__(self) -> str:
         lines = [
@@ -139,7 +166,7 @@ class Beliefs:
         return "\n  ".join([self._title(), *lines, *self._rest()])
 
     def _repr_html_(self) -> str:
-        if self._cases is not None:
+        if self.dim:
             table = self.to_pandas().to_html(max_rows=10, max_cols=12, float_format=_short)
             return f"<p>{self._title()}</p>{table}"
         left = '<td style="text-align:left">'

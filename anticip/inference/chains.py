@@ -60,10 +60,10 @@ def _counting(gate: Gate, parents: Sequence[Axis], own: Axis) -> Chain:
     inputs = len(parents)
     fires = gate.fires(np.arange(inputs + 1), inputs)
     changes = np.flatnonzero(fires[1:] != fires[:-1])
-    needed = int(changes[0]) + 1 if len(changes) else 0
-    inactive = gate.kind != "xor" and needed > inputs + 1 - needed
-    if inactive:
-        fires, needed = fires[::-1], inputs + 1 - needed
+    needed, inactive = min(len(changes), 1), False
+    if gate.kind != "xor" and needed:
+        needed, inactive = min((int(changes[-1]) + 1, False), (inputs - int(changes[0]), True))
+    fires = fires[::-1] if inactive else fires
     after = (*range(1, needed + 1), 0 if gate.kind == "xor" else needed)
     steps = [_counter(after, parent, inactive) for parent in parents]
     return Chain(np.eye(needed + 1)[0], steps, 1.0 * (fires[: needed + 1, None] == own.active))

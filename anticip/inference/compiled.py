@@ -23,14 +23,14 @@ class Compiled:
         self.network: Network = Network(layout, previous.network if previous else None)
         self._sizes = list(layout.sizes)
         self._factors = self.network.factors(self.network.everything(), {}, self._sizes)
-        self._asked = range(len(layout.sizes))
+        self._asked = [(node,) for node in range(len(layout.sizes))]
         self._earlier: Circuit | None = None
         self.plan: Plan | None
         if previous and previous._shape() == self._shape():
             self.plan = previous.plan
             self._earlier = vars(previous).get("circuit", previous._earlier)
         else:
-            self.plan = plan_for(self._sizes, self._factors, self._asked) if self._asked else None
+            self.plan = plan_for(self._sizes, self._asked, self._factors) if self._asked else None
 
     def _shape(self) -> object:
         return self._asked, self._sizes, [factor.scope for factor in self._factors]
@@ -40,7 +40,7 @@ class Compiled:
         assert self.plan is not None
         if self._earlier:
             return self._earlier.with_numbers(self._factors)
-        return Circuit(self.plan, self._factors, self._asked, reused=True)
+        return Circuit(self.plan, self._factors, reused=True)
 
 
 def compiled(model: Model, cut: frozenset[str]) -> Compiled:

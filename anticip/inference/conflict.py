@@ -9,7 +9,7 @@ from anticip.inference.evidence import Evidence, describe
 def impossible(
     evidence: Evidence,
     is_impossible: Callable[[Evidence], bool],
-    do: Evidence,
+    under: str = "",
     case: object = None,
 ) -> ImpossibleEvidence:
     """The error for impossible evidence, with a conflict from which no finding can be spared."""
@@ -25,8 +25,9 @@ def impossible(
         return needed(kept + second, first, bool(second)) + second
 
     conflict = {name: evidence[name] for name in needed([], list(evidence), False)}
-    findings = ", ".join(describe(*pair) for pair in conflict.items())
-    under = f" under do({', '.join(describe(*pair) for pair in do.items())})" if do else ""
+    findings = ("; " if any(", " in name for name in conflict) else ", ").join(
+        describe(*pair) for pair in conflict.items()
+    )
     message = (
         f"These findings cannot hold together{under}: {findings}. Retract one of them."
         if len(conflict) > 1

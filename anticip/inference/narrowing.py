@@ -36,18 +36,6 @@ class Part:
         self.reduced = reduce(findings + network.factors(nodes, self.fixed, self.sizes), self.fixed)
         self.leaders = components([factor.scope for factor in self.reduced.joint])
 
-    def order(self) -> list[int]:
-        """The free variables, with each summary of a chain as soon as its inputs are known."""
-        rank = {node: (index, 0) for index, node in enumerate(self.nodes) if node not in self.fixed}
-        for scope, _ in self.reduced.joint:
-            for variable in scope:
-                if variable not in rank:
-                    latest = max((rank[v][0] for v in scope if v in rank), default=-1)
-                    rank[variable] = latest, variable
-        for variable in self.reduced.own:
-            rank.setdefault(variable, (-1, variable))
-        return sorted(rank, key=rank.__getitem__)
-
     def alone(self, node: int) -> tuple[Floats, float]:
         """The posterior and log total of a node that is in no joint factor."""
         if node in self.fixed:
@@ -73,7 +61,9 @@ class Piece:
         self.width = sum(self.sizes[node] for node in self.nodes)
         self.plan: Plan | None = None
         if self.nodes:
-            self.plan = plan_for(self.sizes, self.factors, self.nodes, most_products)
+            self.plan = plan_for(
+                self.sizes, [(n,) for n in self.nodes], self.factors, most_products
+            )
 
     @property
     def fits(self) -> bool:
@@ -88,7 +78,7 @@ class Piece:
 
     def circuit(self) -> Circuit:
         assert self.plan is not None
-        return Circuit(self.plan, self.factors, self.nodes)
+        return Circuit(self.plan, self.factors)
 
     def split(self, row: Floats) -> dict[int, Floats]:
         """A view for each node, of a row with a column for each state."""

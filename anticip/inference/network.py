@@ -1,14 +1,16 @@
 """A model at one moment, with its nodes numbered and made into factors."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+import operator
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, reduce
 
 import numpy as np
+from numpy.typing import NDArray
 
 from anticip.circuit.factors import Factor, Floats
 from anticip.inference.chains import Chain, chain_factors, chain_of, product_factors
 from anticip.inference.layout import Layout
-from anticip.model.distributions import Axis, Distribution
+from anticip.model.distributions import Axis, Distribution, NoisyOr
 
 
 class Family:
@@ -31,6 +33,19 @@ class Family:
             table = parent @ table.reshape(len(parent), -1)
         return np.asarray(table)
 
+    def given(self, parents: Sequence[NDArray[np.integer]]) -> Floats:
+        """P(node | parents) for arrays of parent states. The node's states are the first axis."""
+        if isinstance(self.distribution, NoisyOr) and self.chain and parents:
+            links = zip(self.distribution.strengths, parents, strict=True)
+            quiet = reduce(operator.imul, ((1 - strength).take(at) for strength, at in links))
+            return np.tensordot(self.chain.finish.T, [quiet, 1 - quiet], 1)
+        if self.chain and len(parents) > 2:
+            summary = self.chain.start
+            for step, at in zip(self.chain.steps, parents, strict=True):
+                summary = np.einsum("...a,a...b->...b", summary, step[:, at])
+            return np.moveaxis(summary @ self.chain.finish, -1, 0)
+        return np.moveaxis(self.table[tuple(parents)], -1, 0)
+
 
 class Network:
     """Families that have not changed since the `previous` network are shared with it."""
@@ -51,17 +66,24 @@ class Network:
                 family = Family(node.distribution, wanted)
             self.families.append(family)
 
-    def ancestry(self, nodes: Iterable[int]) -> list[int]:
-        """The nodes and their ancestors, depth first, with parents before their children."""
+    def ancestry(self, nodes: Iterable[int], ends: Container[int] = ()) -> list[int]:
+        """The nodes and their ancestors, depth first, with parents before their children.
+
+        The parents of `ends` are not followed.
+        """
+
+        def visit(node: int) -> tuple[int, Iterator[int]]:
+            return node, iter(() if node in ends else self.parents[node])
+
         found: dict[int, None] = {}
         for node in nodes:
-            path = [(node, iter(self.parents[node]))] if node not in found else []
+            path = [visit(node)] if node not in found else []
             while path:
                 parent = next((p for p in path[-1][1] if p not in found), None)
                 if parent is None:
                     found[path.pop()[0]] = None
                 else:
-                    path.append((parent, iter(self.parents[parent])))
+                    path.append(visit(parent))
         return list(found)
 
     def everything(self) -> list[int]:
@@ -70,14 +92,19 @@ class Network:
         return self.ancestry(node for node in range(len(self.parents)) if node not in inner)
 
     def factors(
-        self, nodes: Sequence[int], fixed: Mapping[int, int], sizes: list[int]
+        self,
+        nodes: Sequence[int],
+        fixed: Mapping[int, int],
+        sizes: list[int],
+        rank: Mapping[int, int] | None = None,
     ) -> list[Factor]:
         """The factors of an ancestry. The variables that chains need are appended to `sizes`.
 
         A chain whose state is `fixed` falls apart where it can, as a passed noisy-OR test does.
+        With a `rank` for each node, their parents need not be among them.
         """
         found = []
-        rank = {node: index for index, node in enumerate(nodes)}
+        rank = rank or {node: index for index, node in enumerate(nodes)}
         for node in nodes:
             parents, family = self.parents[node], self.families[node]
             if family.chain and node in fixed and family.chain.is_product(fixed[node]):

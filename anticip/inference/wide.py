@@ -1,16 +1,16 @@
 """Answering for a network whose whole circuit is large, or too wide to build."""
 
-from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
 
 from anticip.circuit.factors import Floats
 from anticip.circuit.order import HOPELESS
-from anticip.circuit.particles import GROUPS, estimate
+from anticip.circuit.particles import draw
 from anticip.circuit.plan import MAX_NUMBERS
 from anticip.circuit.propagation import Propagation
-from anticip.errors import AnticipError, TooWide
+from anticip.circuit.swarm import Swarm
+from anticip.errors import TooWide
 from anticip.inference.compiled import Compiled
 from anticip.inference.narrowing import Narrowed, Part, Piece, observed
 
@@ -96,25 +96,19 @@ def _roughly(
     errors: Floats,
 ) -> float:
     """Fill in estimates for some nodes. Returns an estimate of log P(evidence)."""
-    if not isinstance(settings.samples, Integral) or not GROUPS**2 <= settings.samples <= 2**20:
-        raise AnticipError(f"samples= must be a whole number from {GROUPS**2} to {2**20:,}.")
-    network = ready.network
+    network, swarm = ready.network, Swarm(settings.samples, settings.seed)
     part = Part(network, case, network.ancestry([*observed(network, case), *nodes]))
     asked = set(nodes) - part.fixed.keys()
-    found = estimate(part.sizes, part.reduced, part.order(), asked, settings.samples, settings.seed)
-    if not found.found:
-        raise TooWide(
-            "This model is too wide for an exact answer to this evidence, and sampling found no "
-            "way for the findings to hold together. They may be impossible. "
-            "Retract some, or raise samples=."
-        )
-    for node in nodes if found.log_total > -np.inf else ():
+    free = [node for node in part.nodes if node not in part.fixed]
+    if (draws := draw(part.sizes, part.reduced, free, asked, swarm)) is None:
+        return -np.inf
+    for node in nodes:
         span = ready.layout.spans[node]
         if node in asked:
-            values[span], errors[span] = found.posteriors[node], found.errors[node]
+            values[span], errors[span] = draws.posterior(node)
         else:
             values[span] = part.alone(node)[0]
-    return found.log_total
+    return swarm.log_total
 
 
 def is_impossible(ready: Compiled, case: Floats) -> bool:

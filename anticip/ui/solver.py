@@ -5,9 +5,9 @@ import threading
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from anticip.inference.infer import infer
 from anticip.model import Model, Node, Snapshot
 from anticip.model.distributions import Floats
+from anticip.temporal.look import infer
 from anticip.ui.findings import Findings, arguments, checked
 
 if TYPE_CHECKING:

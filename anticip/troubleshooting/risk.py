@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from anticip.errors import EvidenceError, ModelError
-from anticip.inference.infer import infer
 from anticip.model import Model
+from anticip.temporal.look import infer
 
 
 def rank_risk(

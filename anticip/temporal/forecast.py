@@ -1,0 +1,164 @@
+"""`forecast`: beliefs about the past, the present and the future."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from anticip.circuit.factors import Floats
+from anticip.circuit.swarm import Swarm
+from anticip.errors import TooWide
+from anticip.inference.beliefs import Beliefs
+from anticip.inference.conflict import impossible
+from anticip.inference.evidence import Evidence
+from anticip.inference.layout import Layout
+from anticip.inference.static import Method, check_question
+from anticip.model import Model
+from anticip.temporal import approximate
+from anticip.temporal.exact import Exact
+from anticip.temporal.history import Events, History, Observations, Seen, sightings, times_of
+from anticip.temporal.joint import MOST_MATRIX
+from anticip.temporal.persistence import Persistence
+from anticip.temporal.problem import Problem
+
+_PATIENCE = 2**34  # products, some tens of seconds, after which "auto" approximates
+_MOST_COUPLED = 2**16  # joint states, past which each ancestry is solved by itself
+_MOST_VALUES = 2**28
+
+
+class Story:
+    """A model at this moment, with what was seen of it and done to it."""
+
+    def __init__(
+        self,
+        model: Model,
+        observations: Observations,
+        repairs: Events = None,
+        replacements: Events = None,
+        punish: float = 1.0,
+    ) -> None:
+        snapshot = model.snapshot()
+        self.time_unit, self.now = snapshot.time_unit, snapshot.now
+        self.layout = Layout(snapshot.nodes)
+        self.persistence = Persistence(self.layout)
+        self.seen = sightings(observations)
+        self._events = list(repairs or ()), list(replacements or ()), punish
+        self.history = self.history_of(self.seen)
+        self.persistence.check(self.history)
+
+    def history_of(self, seen: list[Seen], layout: Layout | None = None) -> History:
+        return History(layout or self.layout, seen, *self._events)
+
+    def impossible(self) -> Exception:
+        """The error that names the findings at fault."""
+        labelled: dict[str, Seen] = {}
+        for each in self.seen:
+            labelled[each.label + " again" * (each.label in labelled)] = each
+
+        def is_impossible(findings: Evidence) -> bool:
+            history = self.history_of([labelled[label] for label in findings])
+            try:
+                exact = Exact(Problem(self.persistence, history), np.zeros(1), False, math.inf)
+            except TooWide:
+                return False
+            return exact.log_evidence == -np.inf
+
+        return impossible({label: seen.finding for label, seen in labelled.items()}, is_impossible)
+
+
+def forecast(
+    model: Model,
+    times: ArrayLike,
+    observations: Observations = None,
+    *,
+    repairs: Events = None,
+    replacements: Events = None,
+    punish: float = 1.0,
+    filtered: bool = False,
+    method: Method = "auto",
+    samples: int = 4096,
+    seed: int = 0,
+) -> Beliefs:
+    """P(node at each time | all the observations), over "time".
+
+    An observation is `(time, findings)`, with findings as `infer` takes them, or
+    `((start, end), findings)` for nodes that were in a state throughout. If `filtered`, each time
+    uses only the observations up to it.
+
+    `repairs` and `replacements` are lists of `(time, node)`. Just after its time, either makes the
+    node healthy and restarts its clock. After a repair, a part survives as S^`punish`.
+
+    `method`, `samples` and `seed` are as for `infer`.
+    """
+    check_question("forecast", model, method)
+    story, given = Story(model, observations, repairs, replacements, punish), times_of(times)
+    if len(given) * story.layout.width > _MOST_VALUES:
+        raise TooWide(f"The answer would hold over {_MOST_VALUES:,} numbers. Ask for fewer times.")
+    distinct, rows = np.unique(story.history.snapped(given), return_inverse=True)
+    errors = None
+    try:
+        if method == "approximate":
+            raise TooWide("")
+        budget = _PATIENCE if method == "auto" else math.inf
+        values, total = _exactly(story, distinct, filtered, budget)
+    except TooWide as error:
+        if method == "exact":
+            remedy = "Leave out method='exact' to get an approximation."
+            raise TooWide(f"No exact forecast fits. {error} {remedy}", error.size) from None
+        values, errors, total = _roughly(story, distinct, filtered, samples, seed)
+        errors = errors[rows]
+    if total == -np.inf:
+        raise story.impossible()
+    total = total if story.seen else 0.0
+    return Beliefs(story.layout, values[rows], total, errors, given, story.time_unit)
+
+
+def _exactly(story: Story, times: Floats, filtered: bool, budget: float) -> tuple[Floats, float]:
+    def solve(persistence: Persistence, history: History) -> tuple[Floats, float]:
+        exact = Exact(Problem(persistence, history), times, filtered, budget)
+        if exact.log_evidence == -np.inf:
+            return np.zeros((len(times), persistence.layout.width)), -np.inf
+        return exact.values(), exact.log_evidence
+
+    whole = story.persistence
+    if _largest_unit(whole) <= _MOST_COUPLED:
+        return solve(whole, story.history)
+    # Rates couple many nodes, but each node needs only its own ancestry and that of the evidence.
+    seen = {story.layout.numbers[each.node] for each in story.seen} | story.history.records.keys()
+    ancestries = [whole.bearing_on({node, *seen}) for node in range(len(whole.nodes))]
+    values, total, done = np.zeros((len(times), story.layout.width)), 0.0, set[int]()
+    for nodes in sorted(ancestries, key=len, reverse=True):
+        if not done >= nodes:
+            layout = Layout(whole.nodes[node] for node in sorted(nodes))
+            places = np.r_[tuple(story.layout.spans[node] for node in sorted(nodes))]
+            values[:, places], total = solve(
+                Persistence(layout), story.history_of(story.seen, layout)
+            )
+            done |= nodes
+    return values, total
+
+
+def _largest_unit(persistence: Persistence) -> int:
+    """The most joint states among nodes that are coupled by their rates."""
+    groups = persistence.groups(persistence.processes | persistence.keepers)
+    sizes = persistence.layout.sizes
+    return max((math.prod(sizes[n] for n in group) for group in groups if group[1:]), default=0)
+
+
+def _roughly(
+    story: Story, times: Floats, filtered: bool, samples: int, seed: int
+) -> approximate.Estimate:
+    persistence, history = story.persistence, story.history
+    if _largest_unit(persistence) > MOST_MATRIX:
+        return approximate.by_paths(persistence, history, times, Swarm(samples, seed), filtered)
+    problem, moments = Problem(persistence, history), history.moments
+    smoothed = approximate.by_anchors(problem, times, Swarm(samples, seed), math.inf)
+    if not filtered or (total := smoothed[2]) == -np.inf:
+        return smoothed
+    parts = np.split(times, np.searchsorted(times, moments[1:]))
+    found = [
+        approximate.by_anchors(problem, part, Swarm(samples, seed), until)
+        for part, until in zip(parts, moments, strict=True)
+        if len(part)
+    ]
+    return np.vstack([each[0] for each in found]), np.vstack([each[1] for each in found]), total
