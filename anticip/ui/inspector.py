@@ -59,6 +59,7 @@ class Inspector(Panel):
             if type(kind) is Gate
             else None,
             "order": [node.states[i] for i in kind.order] if isinstance(kind, NoisyMax) else None,
+            "dynamics": type(node.dynamics).__name__ if node.dynamics else "",
             "finding": finding,
         }
 

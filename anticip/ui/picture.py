@@ -131,7 +131,7 @@ def _bar(bar: Bar, y: float, card_width: float, healthy: bool) -> Iterator[str]:
         yield _rect(5, y + 14, max(2, width * bar.prior), 2, f'fill="{ARC}"')
     figure = ["", "▲ ", "▼ "][bar.trend] + bar.text
     label = MARKS.get(bar.mark, bar.mark + " ") + bar.label
-    label = shortened(label, (width - 18 - 10 * healthy) * 1.12 - text_width(figure))
+    label = shortened(label, (width - 18 - 10 * healthy) * 1.3 - text_width(figure))
     yield _text(9, y + 12, label + " ♡" * healthy, 'font-weight="600"' * bool(bar.mark))
     weight = ' font-weight="600"' * (bar.trend > 0)
     yield _text(card_width - 9, y + 12, figure, f'text-anchor="end"{weight}')

@@ -121,8 +121,8 @@ def _letter_width(letter: str) -> float:
     if unicodedata.east_asian_width(letter) in "WF":
         return 12.2
     if letter in " .,:;'|!()ijlftrI":
-        return 4.4
-    return 11 if letter in "mwMW@%" else 8.6 if letter.isupper() else 7.2
+        return 5
+    return 12.4 if letter in "mwMW@%" else 9.4 if letter.isupper() else 8.3
 
 
 def shortened(text: str, width: float) -> str:
@@ -162,7 +162,7 @@ def _tag(node: Node, room: float) -> str:
 
 
 def _tag_width(tag: str) -> float:
-    return text_width(tag) * 0.7 + 3 * bool(tag)
+    return text_width(tag) * 0.62 + 3 * bool(tag)
 
 
 def _card(key: str, title: str, tag: str, width: float, rows: int, role: str) -> Card:
@@ -173,8 +173,8 @@ def _card(key: str, title: str, tag: str, width: float, rows: int, role: str) ->
 
 
 def _node_card(node: Node) -> Card:
-    roomy = text_width(title_of(node)) > 1.5 * (NARROW - TITLE_INSET) or any(
-        text_width(state) > 90 for state in node.states
+    roomy = text_width(title_of(node)) > 1.4 * (NARROW - TITLE_INSET) or any(
+        text_width(state) > 100 for state in node.states
     )
     rows = min(len(node.states), MOST_ROWS)
     width = WIDE if roomy else NARROW

@@ -30,8 +30,8 @@ class Moment:
     def has_numbers_of(self, other: "Moment") -> bool:
         """Whether the models differ only in what bears on no probability, such as positions."""
         ours, theirs = self.snapshot.nodes, other.snapshot.nodes
-        return ours is theirs or (
-            len(ours) == len(theirs) and all(map(_same_numbers, ours, theirs))
+        return self.snapshot.now == other.snapshot.now and (
+            ours is theirs or (len(ours) == len(theirs) and all(map(_same_numbers, ours, theirs)))
         )
 
     def asks_as(self, other: "Moment") -> bool:
@@ -41,7 +41,9 @@ class Moment:
 def _same_numbers(a: Node, b: Node) -> bool:
     return a is b or (
         a.distribution is b.distribution
-        and (a.name, a.states, a.parents, a.healthy) == (b.name, b.states, b.parents, b.healthy)
+        and a.dynamics is b.dynamics
+        and (a.name, a.states, a.parents, a.healthy, a.role)
+        == (b.name, b.states, b.parents, b.healthy, b.role)
     )
 
 

@@ -98,3 +98,12 @@ def test_impossible_evidence_is_raised_and_marked(bench, shown):
 def test_the_front_end_can_call_only_commands(bench, shown):
     bench.canvas._handle_custom_msg({"id": "1", "command": "close"}, [])
     assert "no command 'close'" in shown(bench.canvas, "status")["notice"]["text"]
+
+
+def test_beliefs_follow_an_age_and_the_present_time(bench):
+    before = bench.beliefs
+    bench.model.update("Fan", dynamics=ac.Lifetime(ac.Exponential(0.1), age=2))
+    aged = bench.beliefs
+    bench.model.now = 5
+    assert before is not aged is not bench.beliefs
+    np.testing.assert_allclose(bench.beliefs.values, ac.infer(bench.model).values)

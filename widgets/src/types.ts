@@ -70,6 +70,7 @@ export type Subject = {
   source: string;
   facts: string[];
   kind: string;
+  dynamics: string;
   gate: { kind: string; k: number; kinds: string[] } | null;
   order: string[] | null;
   finding: { kind: string; weights: number[] } | null;

@@ -37,6 +37,13 @@ export function Numbers({ node }: { node: Subject }) {
         />
       }
     >
+      {node.dynamics && (
+        <small>
+          {node.dynamics === "Lifetime"
+            ? "Its lifetime gives the chance of health. The table only shares out the rest."
+            : `This node changes with time (${node.dynamics}). These numbers are for time 0.`}
+        </small>
+      )}
       {gate && (
         <Row name="Gate">
           <Choice
