@@ -1,6 +1,7 @@
 """Translating a C2PO specification into formulas that mean what it means to R2U2."""
 
 from collections.abc import Mapping
+from itertools import islice
 from typing import Any, NamedTuple
 
 import lark
@@ -10,6 +11,7 @@ from anticip.monitors.c2po_syntax import Tree, parser
 from anticip.monitors.program import Program
 from anticip.monitors.syntax import MAX_DEPTH, MAX_LENGTH, FormulaError, quote
 
+MAX_TOKENS = 50_000
 MAX_WORK = 200_000
 """How many parts a specification may have once its sets are spelled out."""
 MAX_TOTAL_LENGTH = 1_000_000
@@ -55,10 +57,15 @@ class Translator:
         self._formulas: dict[str, str] = {}
         self._lines: dict[str, int] = {}
         self._signals: set[str] = set()
-        self._line = self._work = self._depth = self._length = 0
+        self._line = 1
+        self._work = self._depth = self._length = 0
 
     def formulas(self, text: str) -> dict[str, str]:
         try:
+            # Counting is many times quicker than parsing.
+            if next(islice(parser().lex(text), MAX_TOKENS, None), None):
+                reason = f"is past the limit of {MAX_TOKENS:,} words and signs. Split it."
+                raise FileError(f"{self._file} {reason}")
             statements: list[Any] = parser().parse(text).children
         except lark.UnexpectedInput as error:
             ended = isinstance(error, lark.UnexpectedToken) and error.token.type == "$END"
@@ -69,7 +76,6 @@ class Translator:
                 f"{reason}. Check for a missing ';', bracket or section name."
             ) from None
         for statement in statements:
-            self._line = statement.meta.line
             getattr(self, f"_{statement.data}")(*statement.children)
         if not self._formulas:
             raise FileError(f"{self._file} has no formulas. Put them under FTSPEC or PTSPEC.")
@@ -90,7 +96,11 @@ class Translator:
                 f"the sets spell out to over {MAX_WORK:,} parts, the limit. Shrink them."
             )
 
+    def _at(self, token: str) -> None:
+        self._line = getattr(token, "line", self._line)
+
     def _declare(self, name: str, value: Value) -> None:
+        self._at(name)
         if name in self._names and self._names[name] != Member(name):
             raise self._error(f"{name} is declared twice. Rename one.")
         self._names[str(name)] = value
@@ -108,6 +118,7 @@ class Translator:
     def _inputs(self, declaration: Any) -> None:
         *names, declared = declaration.children
         kind, *sizes = declared.children
+        self._at(kind)
         if kind not in _SCALARS and kind not in self._enums:
             raise self._error(f"an input cannot be a {kind}. Use bool, int, float or an enum.")
         for name in names:
@@ -185,7 +196,7 @@ class Translator:
 
     def _value(self, tree: Any, scope: Mapping[str, Value]) -> Value:
         self._spend(1)
-        self._line, self._depth = tree.meta.line, self._depth + 1
+        self._depth += 1
         if self._depth > MAX_DEPTH:
             raise self._error(f"this nests deeper than the limit of {MAX_DEPTH}. Flatten it.")
         value: Value = getattr(self, f"_{tree.data}")(scope, *tree.children)
@@ -200,12 +211,14 @@ class Translator:
         return value
 
     def _name(self, scope: Mapping[str, Value], name: str) -> Value:
+        self._at(name)
         if name not in scope and name not in self._names:
             hint = suggestion(name, self._names) or " Declare it under INPUT or DEFINE, above here."
             raise self._error(f"{name} is not declared.{hint}")
         return scope[name] if name in scope else self._names[name]
 
     def _number(self, _: Mapping[str, Value], token: lark.Token) -> Value:
+        self._at(token)
         return Scalar(str(token), "int" if token.type == "WHOLE" else "float")
 
     def _set(self, scope: Mapping[str, Value], *items: Tree) -> Value:
@@ -292,6 +305,7 @@ class Translator:
 
     def _unary(self, scope: Mapping[str, Value], prefix: Any, operand: Tree) -> Value:
         symbol, *interval = prefix.children
+        self._at(symbol)
         symbol, x = _PLAIN.get(symbol, str(symbol)), self._scalar(operand, scope)
         if interval:
             low, high = self._interval(interval[0])

@@ -68,4 +68,4 @@ WHOLE: /[0-9]{{1,18}}/
 
 @functools.cache
 def parser() -> lark.Lark:
-    return lark.Lark(_GRAMMAR, parser="lalr", lexer="basic", propagate_positions=True)
+    return lark.Lark(_GRAMMAR, parser="lalr", lexer="basic")

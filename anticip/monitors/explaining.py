@@ -50,7 +50,8 @@ class Reason:
         value = "unknown" if self.value is None else self.value
         said = f"{value:.6g}" if isinstance(value, float) else str(value)
         said = said.lower() if isinstance(value, bool) else said
-        lines = [f"{self.text} is {said} at {self.time}{self.note and ': '}{self.note}"]
+        time = f"{self.time:.13g}" if isinstance(self.time, float) else self.time
+        lines = [f"{self.text} is {said} at {time}{self.note and ': '}{self.note}"]
         return "\n  ".join(lines + [repr(each).replace("\n", "\n  ") for each in self.because])
 
 

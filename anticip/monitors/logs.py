@@ -15,6 +15,7 @@ from anticip.tables import Cell, Sheet, as_text, choose_sheet, column_letter, re
 MAX_STEPS = 10_000_000
 _LOOKED_AT = 200
 _VALUE = re.compile(r"[-+−@(]?[.,]?\d[\d\W_TZeE]*|true|false", re.IGNORECASE)
+_COMMENT = re.compile(r"#(?!N/A$|[A-Z/0]+[!?]$|#*$(?<=###))")  # not a spreadsheet's #REF! or ####
 _STEP = re.compile(r"@(\d{1,18})\s+(.*)")
 
 
@@ -93,7 +94,7 @@ def _are_units(cells: list[Cell], following: list[Cell]) -> bool:
     pairs = zip(cells, following, strict=True)
     above = [as_text(cell) for cell, below in pairs if _is_value(below)]
     return not any(map(_is_value, cells)) and any(
-        cell.casefold() not in ("", "-", "na", "nan", "n/a", "null") for cell in above
+        cell.casefold() not in ("", "na", "nan", "n/a", "null") for cell in above
     )
 
 
@@ -104,7 +105,7 @@ def _data_rows(sheet: Sheet, top: int) -> list[int]:
         row
         for row in sheet.used_rows(top + 1)
         # A logger that restarts writes its header again.
-        if (cells := sheet.rows[row]) != plain and not str(cells[0]).startswith("#")
+        if (cells := sheet.rows[row]) != plain and not _COMMENT.match(str(cells[0]))
     ]
     while rows and sheet.width > 1 and _is_remark(sheet.rows[rows[-1]]):
         rows.pop()

@@ -16,6 +16,10 @@ from anticip.monitors.texts import code, meaning
 from anticip.tables import Question, fold
 from anticip.tables.cells import readings
 
+_NEGATIVE = re.compile(r"\(([\d.,]+)\)|([\d.,]+)-")
+# Not a multiplier, as in 1.5k, nor the rest of 0xFF.
+_UNIT = re.compile(r"(?![kMGxX]$|[xX][a-fA-F]+$)(?:[^\W\d_]|[%°/·]){1,8}")
+
 
 class SignalError(AnticipError):
     """The samples or their time stamps cannot be used as they are."""
@@ -81,7 +85,11 @@ class Recording:
             return cells.astype(np.float64, copy=False)
         if cells.dtype.kind == "m":
             return np.asarray(cells / np.timedelta64(1, "s"))
-        rows, distinct = pd.factorize(cells if cells.dtype.kind in "OU" else cells.astype(str))
+        try:
+            rows, distinct = pd.factorize(cells if cells.dtype.kind in "OU" else cells.astype(str))
+        except TypeError:
+            reason = "holds lists or the like. Give each of their parts a column."
+            raise SignalError(f"{self.title}: the column {name!r} {reason}") from None
         values = distinct.tolist()
         mark = self.decimal or shown_mark(values) or self.usual_mark
         if mark and (plain := _plain_numbers(values, mark)) is not None:
@@ -126,9 +134,13 @@ def _number(cell: object, mark: str | None, text: bool, units: set[str]) -> floa
     if isinstance(cell, Real | np.bool_):
         return float(cell)
     cell = str(cell).strip()
-    if cell.startswith("(") and cell.endswith(")") and readings(cell[1:-1]):
-        cell = "-" + cell[1:-1]
-    found = {m: figure for m, figure in readings(cell).items() if not (text and figure.unit)}
+    if negative := _NEGATIVE.fullmatch(cell):
+        cell = "-" + (negative[1] or negative[2])
+    found = {
+        written: figure
+        for written, figure in readings(cell).items()
+        if not figure.unit or (not text and _UNIT.fullmatch(figure.unit))
+    }
     if len(set(found.values())) > 1 and not mark:
         raise Question(
             f"{cell!r} may be {found['.'].value:g} or {found[','].value:g}. "
@@ -158,7 +170,10 @@ def as_array(values: Any) -> Array:
         if isinstance(values.dtype, pd.PeriodDtype):
             return pd.PeriodIndex(values).to_timestamp().to_numpy()
         return np.asarray(values.to_numpy())
-    return np.array(values, ndmin=1)
+    try:
+        return np.array(values, ndmin=1)
+    except ValueError:
+        raise SignalError("A signal holds lists. Give each signal one value a sample.") from None
 
 
 def from_memory(samples: object, first_row: int = 0) -> Recording:

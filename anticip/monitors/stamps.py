@@ -26,6 +26,7 @@ _TITLES = (
 )
 _TIME = [re.compile(f"(?:{names})(?:in)?({'|'.join(UNITS)})?") for names in _TITLES]
 _DATE = ("date", "datum", "fecha", "日期")
+_SERIAL_ORIGIN = np.datetime64("1899-12-30", "ms")
 _CLOCK = re.compile(r"(?:(\d{1,6}):)?(\d\d?):(\d\d(?:[.,]\d+)?) ?([AaPp][Mm])?")
 _DATED = re.compile(r"\d+([-/.])\d+\1\d+|\d.*[^\W\d_]{3}.*\d|[^\W\d_]{3}.* \d+,? \d|\d{8}T\d")
 TimeColumn = str | Sequence[str]
@@ -57,7 +58,7 @@ def time_columns(
     recording: Recording, time: TimeColumn | None, signals: Collection[Any]
 ) -> list[Any]:
     """The column of stamps, or one of dates and one of times of day, or none."""
-    if time is not None:
+    if time:
         return [
             recording.named(n, "time") for n in (time if isinstance(time, list | tuple) else [time])
         ]
@@ -113,6 +114,8 @@ def read_stamps(
         values = _parsed(recording, name, dayfirst, place)
     elif values.dtype == np.float32:
         values = values.astype(str).astype(np.float64)  # 0.1 as it was typed, not 0.100000001
+    elif values.dtype in ("M8[M]", "M8[Y]"):
+        values = values.astype("M8[D]")
     elif values.dtype.kind not in "fMm":
         values = values.astype(np.int64)
     if not (valid := np.isfinite(values)).all():
@@ -127,7 +130,10 @@ def read_stamps(
     if unit is None and isinstance(name, str):
         beneath = recording.units.get(name)
         unit = (_likeness(name) or (0, None))[1] or (beneath if beneath in UNITS else None)
-    if unit is None and values.dtype.kind in "if" and len(values) and values[0] > 1e11:
+    unstated = unit is None and values.dtype.kind in "if" and len(values) > 0
+    if unstated and _are_serial_dates(str(name), values):
+        values = _SERIAL_ORIGIN + np.rint(values * 86_400_000.0).astype("m8[ms]")
+    elif unstated and values[0] > 1e11:
         warnings.warn(
             f"{recording.title} has time stamps above 1e11, which are taken as seconds. "
             "If they are not, pass time_unit='ms', 'us' or 'ns'.",
@@ -135,6 +141,12 @@ def read_stamps(
             stacklevel=2,
         )
     return Stamps(values, SECOND if unit is None else unit_ticks(unit), place)
+
+
+def _are_serial_dates(name: str, values: Array) -> bool:
+    """Whether a column of dates lost its format in a spreadsheet, and counts days from 1900."""
+    dated = Title.of(name).words.startswith(_DATE)
+    return dated and bool(values.min() > 25_000 and values.max() < 75_000)
 
 
 def _parsed(

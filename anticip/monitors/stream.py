@@ -17,7 +17,7 @@ from anticip.monitors.stamps import Stamps, TimeColumn, elapsed, read_stamps, ti
 from anticip.monitors.tape import Array, Tape
 from anticip.monitors.telemetry import NO_STAMPS, counted, input_columns
 
-Samples = Mapping[Any, Any] | pd.DataFrame | xr.Dataset
+Samples = Mapping[Any, Any] | pd.Series | pd.DataFrame | xr.Dataset
 _NUMBERS = np.array([np.nan, 1, 0], np.float32)
 _FEW = 256
 
@@ -55,7 +55,8 @@ class Intake:
 
     def take(self, samples: Samples, time: Any = None) -> tuple[Array, Array, dict[Input, Array]]:
         """The stamps, ticks and columns of these samples. After an error, nothing has changed."""
-        recording = from_memory(samples, self._count)
+        row = samples.to_dict() if isinstance(samples, pd.Series) else samples
+        recording = from_memory(row, self._count)
         if self._count:
             # A live source often sends only the signals that it has just measured.
             for key in self._program.inputs.keys() - recording.columns.keys():
@@ -64,7 +65,7 @@ class Intake:
         columns = input_columns(recording, self._program, self._supplied)
         names = self._names
         if time is not None:
-            given = {"time": as_array(time), "each signal": np.empty(recording.length)}
+            given = {"time": as_array(time), "the data": np.empty(recording.length)}
             recording, names = from_memory(given, self._count), ["time"]
         elif names is None:
             names = time_columns(recording, self._time, self._program.inputs)

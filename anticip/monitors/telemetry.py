@@ -198,7 +198,9 @@ def _resampled(telemetry: Telemetry, step: int, longest: int | None, unit: int) 
         grid, origin = np.arange(count) * step, telemetry.stamps[rows.start]
         for key, values in given.items():
             columns[key].append(_held(ticks, values, grid, step, longest))
-        stamps.append(origin + (grid.view("m8[ns]") if origin.dtype.kind in "Mm" else grid / unit))
+        # Nanoseconds reach only the years 1678 to 2262, so they are used only where needed.
+        offsets = grid.view("m8[ns]") if step % 1000 else (grid // 1000).view("m8[us]")
+        stamps.append(origin + (offsets if origin.dtype.kind in "Mm" else grid / unit))
         grids.append(grid)
         start = runs[-1].rows.stop if runs else 0
         runs.append(Run(label, slice(start, start + count)))

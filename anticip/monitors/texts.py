@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import unicodedata
 from functools import lru_cache
 
 # Model-labelled.
@@ -15,6 +16,8 @@ _MEANINGS = {
 def meaning(text: str) -> float | None:
     """The number that a word such as "on" or "N/A" stands for, or that the text spells."""
     try:
+        if text.strip()[:2].lower() == "0x":
+            return float(int(text[:20], 16))
         return float(text.replace("_", "?"))
     except ValueError:
         return _MEANINGS.get(text.strip().casefold())
@@ -26,8 +29,9 @@ def is_code(number: float) -> bool:
 
 @lru_cache(maxsize=4096)
 def code(text: str) -> float:
-    """A number that is the same for two texts if they differ only by case or spaces."""
+    """A number that is the same for two texts if they differ by case, spaces or a full stop."""
     if (number := meaning(text)) is not None:
         return number
-    folded = " ".join(text.casefold().split()).encode(errors="replace")
-    return float(2**52 + (int.from_bytes(hashlib.blake2b(folded, digest_size=7).digest()) >> 4))
+    folded = " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
+    digest = hashlib.blake2b(folded.encode(errors="replace"), digest_size=7).digest()
+    return float(2**52 + (int.from_bytes(digest) >> 4))

@@ -47,8 +47,11 @@ def in_words(text: str) -> str:
     tree = Program(text).trees["verdict"]
     said = _said(tree, text, condition=True)
     # A signal's name keeps its case.
-    starts_with_name = any(n.op == "name" and said.startswith(n.value) for n in tree.walk())
-    return f"{said if starts_with_name else said[0].upper() + said[1:]}."
+    opening = said.lstrip("(")
+    if any(n.op == "name" and f"{opening} ".startswith(f"{n.value} ") for n in tree.walk()):
+        return f"{said}."
+    cut = len(said) - len(opening) + 1
+    return f"{said[:cut].upper()}{said[cut:]}."
 
 
 def _said(node: Syntax, text: str, condition: bool = False) -> str:

@@ -129,6 +129,7 @@ def test_what_c2po_cannot_say_is_refused_by_name(spec, formula, named):
             "limit",
         ),
         ("INPUT big: int[999999999];", "limit"),
+        ("FTSPEC " + "alarm;" * 80_000, "50,000 words"),
         ("", "no formulas"),
     ],
     ids=lambda value: value[:20],

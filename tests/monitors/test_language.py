@@ -162,7 +162,7 @@ def test_templates_and_completions_are_valid():
         ("persists(U_batt < 21, 60s)", "For the whole of the last 1 min, U_batt is below 21."),
         (
             "O[0,3] hot && !idle",
-            "(at some sample from 3 samples ago to now, hot holds) and idle does not hold.",
+            "(At some sample from 3 samples ago to now, hot holds) and idle does not hold.",
         ),
         ("P(pump = worn) >= 0.9", "The probability that pump is worn is at least 0.9."),
         ("a - (b - c) > 1", "a minus (b minus c) is above 1."),

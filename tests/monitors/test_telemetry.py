@@ -64,8 +64,10 @@ def read(tmp_path):
         "# from the rig\n# " + log().replace("\n0.4", "\n# restarted\ntime,volts,mode\n0.4"),
         log(SECONDS * 1000).replace("mode\n", "mode\nms,V,\n"),
         log().replace("time,volts,mode", "Time, Volts (V), MODE"),
+        log().replace("-3.0", "3.0-").replace("24.0", "0x18").replace("20.25", "20.25 V"),
+        log(45000.5 + SECONDS / 86400, "datetime"),
     ],
-    ids=range(18),
+    ids=range(20),
 )
 def test_files_as_people_save_them(read, content):
     check(read(content))
@@ -109,8 +111,10 @@ def test_workbooks_frames_datasets_and_streams(tmp_path):
         ("time;volts;mode\n0;1,234;a\n", "decimal="),
         ("1,2,3\n4,5,6\n", "no row of signal names"),
         ("time,volts,mode\n", "no samples"),
+        (log().replace("1200.5", "1.2k"), "'1.2k' is not a number"),
+        (log().replace("0.4,", "#REF!,"), "line 5.*is not a time stamp"),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_a_problem_names_its_place(read, content, said):
     with pytest.raises(AnticipError, match=said):
