@@ -8,6 +8,7 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from urllib.parse import quote
 
 import nbformat
 
@@ -99,7 +100,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1
     print(f"Opening {notebook.name}. Run its cells with Shift+Enter.", flush=True)
     root = Path.cwd() if notebook.is_relative_to(Path.cwd()) else notebook.parent
-    command = [sys.executable, "-m", "jupyterlab", str(notebook), f"--ServerApp.root_dir={root}"]
-    if any("root_dir" in other or "notebook-dir" in other for other in others):
-        command.pop()
+    command = [sys.executable, "-m", "jupyterlab", str(notebook)]
+    if not any("root_dir" in other or "notebook-dir" in other for other in others):
+        # The second makes the address that JupyterLab prints lead to the notebook too.
+        page = quote(notebook.relative_to(root).as_posix())
+        command += [f"--ServerApp.root_dir={root}", f"--LabApp.default_url=/lab/tree/{page}"]
     return _launch([*command, *others])

@@ -74,8 +74,6 @@ class Panel(anywidget.AnyWidget):
             self.refresh()
 
     def _received(self, _: object, message: dict[str, Any], buffers: list[memoryview]) -> None:
-        if "command" not in message:
-            return  # a nudge; see bridge.ts
         session, reply = self.session, {"id": message.get("id"), "ok": False}
         # Leaving a field sends its text and then a selection, which must not hide an error.
         with session.reporting(clear=message["command"] != "select"):

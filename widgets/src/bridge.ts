@@ -5,10 +5,6 @@ import { createContext, use, useCallback, useSyncExternalStore } from "react";
 export type Reply<T> = { id: string; ok: boolean; result: T };
 const PATIENCE = 3000; // milliseconds without a reply, after which the user is told
 
-// Jupyter's server leaves Nagle's algorithm on, so it holds a reply until the browser acknowledges
-// the "busy" message before it, which TCP delays by 40 ms. An empty message carries that at once.
-const NUDGES = [5, 14];
-
 export class Bridge {
   private parsed = new Map<string, { text: string; value: unknown }>();
   private waiting = new Map<string, (reply: Reply<never>) => void>();
@@ -45,10 +41,9 @@ export class Bridge {
   call<T = null>(command: string, keywords: object = {}, buffers?: ArrayBuffer[]) {
     const id = `${this.prefix}${this.sent++}`;
     return new Promise<Reply<T>>((resolve) => {
-      const timers = NUDGES.map((delay) => setTimeout(() => this.model.send({}), delay));
-      timers.push(setTimeout(() => this.onStalled(true), PATIENCE));
+      const timer = setTimeout(() => this.onStalled(true), PATIENCE);
       this.waiting.set(id, (reply) => {
-        timers.forEach(clearTimeout);
+        clearTimeout(timer);
         this.waiting.delete(id);
         this.onStalled(false);
         resolve(reply);
