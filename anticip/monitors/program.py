@@ -217,6 +217,12 @@ class Program:
     def _as(self, kind: Kind, node: Syntax, scope: dict[str, Any] | None) -> int:
         term = self._lower(node, scope)
         have = self.terms[term]
+        hides = node.op == "name" and scope is None and node.value in self.inputs
+        if hides and have.kind == "truth" and kind != "truth":
+            reason = (
+                f"the formula {node.value!r} hides the signal of that name. Rename the formula."
+            )
+            raise Fault(reason, node.span)
         if kind == "any":
             return self._add("as_number", [term], None, "number") if have.kind == "truth" else term
         if have.op == "text":

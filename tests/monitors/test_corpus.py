@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from anticip.errors import AnticipError
 from anticip.monitors.batch import monitor
-from anticip.monitors.c2po import read_monitors
+from anticip.monitors.c2po import read_monitors, write_monitors
 
 
 def test_r2u2_cases_give_their_verdicts(corpus):
@@ -18,6 +19,18 @@ def test_r2u2_cases_give_their_verdicts(corpus):
         assert found.shape == wanted.shape, case.name
         decided = wanted != "?"
         assert np.array_equal(found[decided], wanted[decided] == "T"), case.name
+
+
+@pytest.mark.filterwarnings("ignore:R2U2")
+@pytest.mark.parametrize(
+    "case", ["cav", "cysat", "enum", "future0", "past_ST0", "rocket", "test0044"]
+)
+def test_r2u2_cases_survive_being_written_again(corpus, tmp_path, case):
+    folder, copy = corpus / "monitors" / case, tmp_path / "copy.c2po"
+    formulas = read_monitors(folder / "spec.c2po")
+    write_monitors(formulas, copy)
+    trace = folder / "trace.csv"
+    assert monitor(read_monitors(copy), trace).equals(monitor(formulas, trace))
 
 
 def test_what_is_decided_early_holds_however_the_trace_goes_on(corpus):
@@ -56,7 +69,7 @@ def test_battery_log_needs_its_runs(corpus):
     path = corpus / "telemetry/nasa_battery-B0025_discharge.csv"
     frame = pd.read_csv(path)
     line = int((frame.time_s.diff() < 0).idxmax()) + 2
-    with pytest.raises(Exception, match=rf"line {line},.*backwards.*run="):
+    with pytest.raises(AnticipError, match=rf"line {line},.*backwards.*run="):
         monitor("voltage_V < 3", path)
     found = monitor({"spent": "once voltage_V < 3"}, path, run="discharge")
     np.testing.assert_array_equal(

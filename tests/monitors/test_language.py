@@ -73,6 +73,8 @@ def test_formulas_use_each_other_in_any_order_but_not_in_a_circle():
     assert found.x.values.tolist() == [0, 1, 0, 0, 0, 0]
     with pytest.raises(FormulaError, match="use each other"):
         Program({"a": "!b", "b": "c", "c": "a"})
+    with pytest.raises(FormulaError, match="hides the signal"):
+        Program({"volts": "volts < 21", "high": "volts > 26"})
 
 
 def test_a_formula_that_must_be_a_condition_is_made_one_or_refused():
