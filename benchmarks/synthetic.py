@@ -37,3 +37,31 @@ def wide_fmea(rows=500, seed=0):
         blank = {"noisy_or": {}, "leak": 1e-4, "role": "effect"}
         nodes.setdefault(f"E{effect}", blank)["noisy_or"][mode] = 0.9
     return ac.Model.build(nodes)
+
+
+def repairable_dmatrix(faults, tests, seen=4, seed=0):
+    """MTBFs are from 1,000 to 100,000 hours, and MTTRs from 10 to 100."""
+    rng, model = np.random.default_rng(seed), wide_dmatrix(faults, tests, seen, seed=seed)
+    for fault in range(faults):
+        rates = [[0, 10 ** rng.uniform(-5, -3)], [10 ** rng.uniform(-2, -1), 0]]
+        model.update(f"F{fault}", table=[1, 0], dynamics=ac.Intensities(rates))
+    return model
+
+
+def timed_outcomes(model, times, seed=0):
+    """Every test's outcome at each time, from one simulated run."""
+    tests = [name for name, node in model.nodes.items() if node.role == "test"]
+    rows = ac.simulate(model, times, seed=seed).sel(run=0, node=tests).values
+    return [
+        (time, dict(zip(tests, row, strict=True))) for time, row in zip(times, rows, strict=True)
+    ]
+
+
+def ring_of_processes(count, seed=0):
+    """Each binary process has rates from 0.01 to 1 that depend on its two neighbours."""
+    rng, nodes = np.random.default_rng(seed), {}
+    for index in range(count):
+        rates = 10 ** rng.uniform(-2, 0, (2, 2, 2, 2)) * (1 - np.eye(2))
+        neighbours = [f"P{(index + side) % count}" for side in (-1, 1)]
+        nodes[f"P{index}"] = {"dynamics": ac.Intensities(rates, neighbours), "role": "fault"}
+    return ac.Model.build(nodes)

@@ -201,3 +201,17 @@ def random_history(model, seed, unit=1.0, holds=True):
         (t / unit, str(rng.choice(processes))) for t in (3, 4) if processes and rng.random() < 0.3
     ]
     return {"observations": found, "repairs": repairs, "punish": 2}
+
+
+def two_faults(misses="independent", test_time=None):
+    model = ac.Model()
+    for name, rate, repair in [("F1", 0.001, 0.05), ("F2", 0.002, 0.02)]:
+        model.add(name, role="fault", dynamics=ac.Intensities([[-rate, rate], [repair, -repair]]))
+    strength, miss = (1, 0.05) if misses == "shared" else (1 - 0.05 / 0.98, 0)
+    for name, faults in [("T1", ["F1", "F2"]), ("T2", ["F2"])]:
+        links = dict.fromkeys(faults, strength)
+        model.add(name, ["pass", "fail"], noisy_or=links, leak=0.02, miss=miss, role="test")
+        if test_time:
+            rates = (1 - np.eye(2)) / model.table(name)[..., None] / test_time
+            model.update(name, parents=[], table=[1, 0], dynamics=ac.Intensities(rates, faults))
+    return model

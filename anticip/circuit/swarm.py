@@ -35,7 +35,7 @@ class Swarm:
     """The log weights of `count` particles, group after group. Estimates follow `finish`."""
 
     def __init__(self, samples: int, seed: int) -> None:
-        if not isinstance(samples, Integral) or not GROUPS**2 <= samples <= _MOST_SAMPLES:
+        if not isinstance(samples, int | np.integer) or not GROUPS**2 <= samples <= _MOST_SAMPLES:
             raise AnticipError(
                 f"samples= must be a whole number from {GROUPS**2} to {_MOST_SAMPLES:,}."
             )

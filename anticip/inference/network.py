@@ -44,7 +44,7 @@ class Family:
             for step, at in zip(self.chain.steps, parents, strict=True):
                 summary = np.einsum("...a,a...b->...b", summary, step[:, at])
             return np.moveaxis(summary @ self.chain.finish, -1, 0)
-        return np.moveaxis(self.table[tuple(parents)], -1, 0)
+        return np.moveaxis(np.asarray(self.table[tuple(parents)]), -1, 0)
 
 
 class Network:

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from anticip.circuit.factors import Factor, Floats, reduce
+from anticip.circuit.factors import Floats, reduce
 from anticip.circuit.particles import Draws, draw
 from anticip.circuit.swarm import GROUPS, States, Swarm, pick
 from anticip.errors import TooWide
 from anticip.temporal.history import History
 from anticip.temporal.paths import Paths
 from anticip.temporal.persistence import Persistence
-from anticip.temporal.problem import Block, Problem
+from anticip.temporal.problem import Problem
 from anticip.temporal.unrolled import Unrolled, bridge
 
 Estimate = tuple[Floats, Floats, float]
@@ -25,11 +25,7 @@ def by_anchors(problem: Problem, times: Floats, swarm: Swarm, until: float) -> E
 
     Every unit must be small enough for a transition matrix.
     """
-    looks: dict[float, list[Factor]] = {}
-    for block in problem.blocks:
-        for time, factors in block.looks.items():
-            looks.setdefault(time, []).extend(factors)
-    unrolled = Unrolled(Block(problem.units, looks), problem.sizes)
+    unrolled = Unrolled(problem.as_one_block(), problem.sizes)
     reduced, rank = reduce(unrolled.factors(until)[0], {}), problem.persistence.rank
     nodes = {
         node: (0.0, rank[node]) for node in unrolled.scope if (0.0, node) not in unrolled.copies

@@ -26,14 +26,15 @@ _CERTAIN = 750.0  # a cumulative hazard that nothing survives in float64
 
 
 class Coupled(Unit):
-    """`within` keeps the unit to some joint states throughout, as a hold does for a while."""
+    """The unit never leaves the joint states that are marked as `final`."""
 
     def __init__(
         self,
         numbers: Sequence[int],
         nodes: Sequence[Node],
         records: Sequence[Record],
-        within: Allowed | None = None,
+        *,
+        final: Allowed | None = None,
     ) -> None:
         super().__init__(numbers, nodes, records)
         if self.size > MOST_STATES:
@@ -42,7 +43,7 @@ class Coupled(Unit):
                 f"have over {MOST_STATES:,} joint states.",
                 min(self.size, 1e30),
             )
-        self._within = within
+        self._final = final
         self._ageing = [i for i, n in enumerate(nodes) if isinstance(n.dynamics, Lifetime)]
         self._chains = [
             (i, n.dynamics) for i, n in enumerate(nodes) if isinstance(n.dynamics, MarkovChain)
@@ -74,15 +75,11 @@ class Coupled(Unit):
                 found.append(
                     self._matrix(position, np.outer(~node.axis.active, fault_shares(node)))
                 )
-        return found
+        return found if self._final is None else [each * ~self._final[:, None] for each in found]
 
     @cached_property
     def _jumps(self) -> list[Any]:
         return [self._matrix(position, chain.matrix) for position, chain in self._chains]
-
-    def allowed(self, start: float) -> Allowed | None:
-        masks = [mask for mask in (super().allowed(start), self._within) if mask is not None]
-        return np.logical_and.reduce(masks) if masks else None
 
     def _flow(self, amounts: Sequence[float], allowed: Allowed | None) -> Flow:
         key = tuple(amounts), None if allowed is None else allowed.tobytes()
@@ -93,7 +90,6 @@ class Coupled(Unit):
             exits = moves.sum(axis=1)
             if allowed is not None:
                 moves, exits = moves * allowed[:, None] * allowed, exits * allowed
-                moves = moves.tocsr() if sparse.issparse(moves) else moves
             depth = sum(self.shape) - len(self.shape)
             self._latest = key, Flow(moves, exits, depth, conserves=allowed is None)
         return self._latest[1]
@@ -168,16 +164,18 @@ class Coupled(Unit):
         self, rows: Floats, before: float, after: float, allowed: Allowed | None, backward: bool
     ) -> Floats:
         """The moves of the chains at the time `after`. They happen at once, so a hold sees all."""
+        stopped = 0.0 if self._final is None else rows * self._final
+        rows = rows - stopped
         for (_, chain), matrix in zip(self._chains, self._jumps, strict=True):
             for _ in range(int(np.diff(moves_by(chain, np.array([before, after])))[0])):
                 rows = rows @ (matrix.T if backward else matrix)
-        return rows if allowed is None else rows * allowed
+        return np.asarray((rows + stopped) * (1 if allowed is None else allowed))
 
     def _glide(self, rows: Floats, start: float, here: float, there: float) -> Floats:
         """Move between two marks, halving the steps until they agree."""
         if all(isinstance(curve, Exponential) for curve in self._curves):
             flow = self._steady(start, self.allowed(start))
-            return flow.apply(rows, np.array([abs(there - here)]), there < here)[0]
+            return np.asarray(flow.apply(rows, np.array([abs(there - here)]), there < here)[0])
         step = there - here
         while here != there:
             end = there if abs(step) >= abs(there - here) else here + step

@@ -114,7 +114,7 @@ class Exact:
                 return
             query = self._query(targets, times, done)
             most = max(_SHARED_PRODUCTS / len(times), 16 * query.least)
-            asked = [(node,) for node in query.nodes]
+            asked: list[Scope] = [(node,) for node in query.nodes]
             asked += [scope for _, scope in query.subsets] + [each[0] for each in query.bridges]
             query.factors += pad(problem.sizes, asked + [f.scope for f in query.factors])
             most = min(most, MAX_PRODUCTS) if targets[1:] else MAX_PRODUCTS

@@ -18,6 +18,10 @@ _MOST_SECONDS = 20  # estimated, for one span of time
 _HELD_NUMBERS = 2**22
 
 
+def _by_rows(matrix: Any) -> Any:
+    return matrix if isinstance(matrix, np.ndarray) else matrix.tocsr()
+
+
 class Flow:
     """`moves` holds the rates between states, dense or sparse, and `exits` those of leaving each.
 
@@ -28,7 +32,7 @@ class Flow:
         self._rate = float(exits.max()) or 1.0
         stays = 1 - exits / self._rate
         diagonal = sparse.diags_array(stays) if sparse.issparse(moves) else np.diag(stays)
-        self._steps = {True: moves / self._rate + diagonal}
+        self._steps = {True: _by_rows(moves / self._rate + diagonal)}
         self._size, self._depth, self._conserves = len(exits), depth, conserves
         self._powers: list[Floats] = []
 
@@ -72,8 +76,7 @@ class Flow:
     def _series(self, rows: Floats, jumps: Floats, backward: bool) -> Floats:
         """Uniformization: one series of matrix-vector products serves all the times."""
         if backward not in self._steps:
-            step = self._steps[True].T
-            self._steps[False] = step.tocsr() if sparse.issparse(step) else step
+            self._steps[False] = _by_rows(self._steps[True].T)
         most = float(jumps.max())
         count = int(most + 8 * math.sqrt(most)) + 10 + self._depth
         step, term = self._steps[backward], np.ascontiguousarray(rows.T)

@@ -9,61 +9,21 @@ from anticip.circuit.factors import Floats
 from anticip.circuit.swarm import Swarm
 from anticip.errors import TooWide
 from anticip.inference.beliefs import Beliefs
-from anticip.inference.conflict import impossible
-from anticip.inference.evidence import Evidence
 from anticip.inference.layout import Layout
 from anticip.inference.static import Method, check_question
+from anticip.inference.wide import Settings
 from anticip.model import Model
 from anticip.temporal import approximate
 from anticip.temporal.exact import Exact
-from anticip.temporal.history import Events, History, Observations, Seen, sightings, times_of
+from anticip.temporal.history import Events, History, Observations, times_of
 from anticip.temporal.joint import MOST_MATRIX
 from anticip.temporal.persistence import Persistence
 from anticip.temporal.problem import Problem
+from anticip.temporal.story import Story
 
 _PATIENCE = 2**34  # products, some tens of seconds, after which "auto" approximates
 _MOST_COUPLED = 2**16  # joint states, past which each ancestry is solved by itself
 _MOST_VALUES = 2**28
-
-
-class Story:
-    """A model at this moment, with what was seen of it and done to it."""
-
-    def __init__(
-        self,
-        model: Model,
-        observations: Observations,
-        repairs: Events = None,
-        replacements: Events = None,
-        punish: float = 1.0,
-    ) -> None:
-        snapshot = model.snapshot()
-        self.time_unit, self.now = snapshot.time_unit, snapshot.now
-        self.layout = Layout(snapshot.nodes)
-        self.persistence = Persistence(self.layout)
-        self.seen = sightings(observations)
-        self._events = list(repairs or ()), list(replacements or ()), punish
-        self.history = self.history_of(self.seen)
-        self.persistence.check(self.history)
-
-    def history_of(self, seen: list[Seen], layout: Layout | None = None) -> History:
-        return History(layout or self.layout, seen, *self._events)
-
-    def impossible(self) -> Exception:
-        """The error that names the findings at fault."""
-        labelled: dict[str, Seen] = {}
-        for each in self.seen:
-            labelled[each.label + " again" * (each.label in labelled)] = each
-
-        def is_impossible(findings: Evidence) -> bool:
-            history = self.history_of([labelled[label] for label in findings])
-            try:
-                exact = Exact(Problem(self.persistence, history), np.zeros(1), False, math.inf)
-            except TooWide:
-                return False
-            return exact.log_evidence == -np.inf
-
-        return impossible({label: seen.finding for label, seen in labelled.items()}, is_impossible)
 
 
 def forecast(
@@ -91,20 +51,25 @@ def forecast(
     `method`, `samples` and `seed` are as for `infer`.
     """
     check_question("forecast", model, method)
-    story, given = Story(model, observations, repairs, replacements, punish), times_of(times)
+    story = Story(model, observations, repairs, replacements, punish)
+    return tell(story, times_of(times), filtered, Settings(method, samples, seed))
+
+
+def tell(story: Story, given: Floats, filtered: bool, settings: Settings) -> Beliefs:
+    method, samples, seed = settings
     if len(given) * story.layout.width > _MOST_VALUES:
         raise TooWide(f"The answer would hold over {_MOST_VALUES:,} numbers. Ask for fewer times.")
     distinct, rows = np.unique(story.history.snapped(given), return_inverse=True)
-    errors = None
+    values, errors, total = None, None, 0.0
     try:
-        if method == "approximate":
-            raise TooWide("")
-        budget = _PATIENCE if method == "auto" else math.inf
-        values, total = _exactly(story, distinct, filtered, budget)
+        if method != "approximate":
+            budget = _PATIENCE if method == "auto" else math.inf
+            values, total = _exactly(story, distinct, filtered, budget)
     except TooWide as error:
         if method == "exact":
             remedy = "Leave out method='exact' to get an approximation."
             raise TooWide(f"No exact forecast fits. {error} {remedy}", error.size) from None
+    if values is None:
         values, errors, total = _roughly(story, distinct, filtered, samples, seed)
         errors = errors[rows]
     if total == -np.inf:

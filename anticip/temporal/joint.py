@@ -35,6 +35,16 @@ def anchors_of(block: Block) -> list[float]:
     return sorted({0.0, *block.looks}.union(*(unit.stops for unit in block.units)))
 
 
+def log_likelihood(factors: list[Factor], scope: Scope, sizes: Sequence[int]) -> Floats:
+    """The log of the factors' product, for each joint state of the scope."""
+    if len(scope) == 1 and all(factor.scope == scope for factor in factors):
+        return np.zeros(sizes[scope[0]]) + sum(log(factor.table) for factor in factors)
+    factors = factors + pad(sizes, [scope, *(factor.scope for factor in factors)])
+    if (plan := plan_for(sizes, [scope], factors)) is None:
+        raise TooWide("The findings at one time tie too many nodes together.")
+    return Circuit(plan, factors).log_weights()
+
+
 class Joint:
     """`times` are those that will be asked about. If `filtered`, later evidence is left out."""
 
@@ -57,7 +67,9 @@ class Joint:
         if self._large:  # its series serves many times at once, but only as many as fit in memory
             every = max(1, WORKING_NUMBERS // self.size)
             self._anchors = sorted({*self._anchors, *times[every::every].tolist()})
-        self._looks = {time: self._likelihood(f, sizes) for time, f in block.looks.items()}
+        self._looks = {
+            time: log_likelihood(f, self.scope, sizes) for time, f in block.looks.items()
+        }
         self._past = {0: np.zeros(self.size)}
         """log P(state, evidence before) at each anchor."""
         self._future: dict[int, Floats] = {}
@@ -70,14 +82,6 @@ class Joint:
             ) + np.zeros(self.size)
         totals = [shift + math.log(numbers.sum()) for shift, numbers in bands(self._from(0))]
         self.log_total = float(np.logaddexp.reduce([-np.inf, *totals]))
-
-    def _likelihood(self, factors: list[Factor], sizes: Sequence[int]) -> Floats:
-        if len(self.scope) == 1 and all(factor.scope == self.scope for factor in factors):
-            return np.asarray(sum(log(factor.table) for factor in factors))
-        factors = factors + pad(sizes, [self.scope, *(factor.scope for factor in factors)])
-        if (plan := plan_for(sizes, [self.scope], factors)) is None:
-            raise TooWide("The findings at one time tie too many nodes together.")
-        return Circuit(plan, factors).log_weights()
 
     def _from(self, index: int) -> Floats:
         """log P(evidence at and after | state) at an anchor."""
@@ -211,7 +215,7 @@ class Joint:
         future: Floats | None,
         shift: float | None,
     ) -> list[Floats]:
-        """Through the whole joint state at each time. `shift` is given if `past` is the only band."""
+        """Through the whole joint state at each time. `shift` is set if `past` is the only band."""
         start, found = self._anchors[index], []
         for part in np.array_split(
             times, 1 if self._large else -(-len(times) * self.size // WORKING_NUMBERS)
@@ -282,5 +286,6 @@ def _in_logs(terms: Iterable[tuple[float, Floats]]) -> Floats:
 def _as_one(units: list[Unit]) -> Coupled | None:
     if len(units) == 1 and isinstance(units[0], Coupled):
         return units[0]
-    parts = [part for u in units for part in zip(u.numbers, u.nodes, u.records, strict=True)]
-    return Coupled(*zip(*parts, strict=True)) if parts else None
+    numbers = [number for unit in units for number in unit.numbers]
+    nodes = [node for unit in units for node in unit.nodes]
+    return Coupled(numbers, nodes, [r for unit in units for r in unit.records]) if units else None

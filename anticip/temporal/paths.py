@@ -93,7 +93,7 @@ class Paths:
 
     def _rates(self, node: int, paths: np.ndarray, intensities: Intensities) -> Floats:
         nodes = [*self.persistence.drivers[node], node]
-        return intensities.rates[tuple(self.states[each, paths] for each in nodes)]
+        return np.asarray(intensities.rates[tuple(self.states[each, paths] for each in nodes)])
 
     def _move(self, node: int, paths: np.ndarray) -> None:
         match dynamics := self.persistence.nodes[node].dynamics:

@@ -72,6 +72,13 @@ class Problem:
             if variable < len(self.layout.sizes):
                 self.looks[time].holders[variable] = numbers[leaders[found]]
 
+    def as_one_block(self) -> Block:
+        whole = Block(self.units)
+        for block in self.blocks:
+            for time, factors in block.looks.items():
+                whole.looks.setdefault(time, []).extend(factors)
+        return whole
+
     def _factors(self, time: float) -> list[Factor]:
         """The findings at a time, and the nodes that explain them. At 0, the start as well."""
         findings = self.history.looks.get(time, {})
