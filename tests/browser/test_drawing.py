@@ -33,6 +33,8 @@ def test_draw_type_clamp_undo_restart_and_find_the_drawing(notebook):
 
     n.on_session("restartKernel()")
     n.wait_for_kernel()
+    n.bar("radio", "ok").click()
+    expect(n.workbench).to_contain_text("run this cell again")
     n.run()
     n.button("Restore").click()
     expect(n.page.locator(".ac-card")).to_have_count(3)

@@ -128,6 +128,25 @@ def test_move_select_several_merge_and_delete_an_arc(n):
     expect(n.workbench).to_contain_text("Merged 'Bearing' into 'Seal'")
 
 
+def test_rename_drag_out_a_child_and_select_by_a_box(n):
+    n.card("Fan").locator(".ac-title").dblclick()
+    n.enter("Node name", "Blower")
+    n.drag(n.outlet("Blower"), n.stage, x=560, y=50)
+    n.enter("Node name", "Noise")
+    expect(n.card("Noise")).to_be_visible()
+    assert n.python("print(m.nodes['Noise'].parents)") == "('Blower',)"
+    box, mouse = n.stage.bounding_box(), n.page.mouse
+    n.page.keyboard.down("Shift")
+    mouse.move(box["x"] + 8, box["y"] + 8)
+    mouse.down()
+    mouse.move(box["x"] + box["width"] - 50, box["y"] + box["height"] - 50, steps=4)
+    mouse.up()
+    n.page.keyboard.up("Shift")
+    expect(n.workbench).to_contain_text("11 nodes selected")
+    n.page.keyboard.press("Delete")
+    expect(n.workbench).to_contain_text("Double-click to add a node")
+
+
 def test_copy_as_python_and_export_as_svg(n):
     n.button("Copy as Python").click()
     n.button("Copy").click()

@@ -48,7 +48,11 @@ export class Bridge {
         this.onStalled(false);
         resolve(reply);
       });
-      this.model.send({ id, command, keywords }, undefined, buffers);
+      try {
+        this.model.send({ id, command, keywords }, undefined, buffers);
+      } catch {
+        this.onStalled(true); // the kernel is gone
+      }
     });
   }
 }

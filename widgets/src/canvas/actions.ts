@@ -19,7 +19,7 @@ const ARROWS: Record<string, Point> = {
 export const KEYS = [
   ["Double-click, N", "Add a node"],
   ["Drag a node's ⊕", "Add an arc, or a child"],
-  ["Click a state, 1–9", "Observe it, or release it"],
+  ["Click a state, 1–8", "Observe it, or release it"],
   ["Alt+click a state", "Rule it out"],
   ["0", "Release the selection, or all"],
   ["Double-click a name, F2", "Rename"],

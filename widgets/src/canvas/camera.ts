@@ -96,6 +96,14 @@ export function useCamera(stage: RefObject<HTMLElement | null>, scene: Scene) {
     if (isSized) follow(scene.fits, selection.revealed);
   }, [isSized, scene.fits, selection.revealed]);
 
+  const refit = useEffectEvent(() => fit(true));
+  useEffect(() => {
+    const workbench = isSized ? stage.current?.closest(".anticip-workbench") : null;
+    const later = () => requestAnimationFrame(() => refit());
+    workbench?.addEventListener("fullscreenchange", later);
+    return () => workbench?.removeEventListener("fullscreenchange", later);
+  }, [isSized, stage]);
+
   const middle = () => {
     const { x, y, zoom } = flow.getViewport();
     return { x: (size().w / 2 - x) / zoom, y: (size().h / 2 - y) / zoom };
