@@ -288,14 +288,13 @@ def as_curve(curve: Any) -> Curve:
         return curve
     from scipy import stats
 
-    family: Any = getattr(curve, "dist", None)
-    if isinstance(family, stats.rv_continuous) and type(family) is type(
-        getattr(stats, family.name, None)
-    ):
-        names = [*(family.shapes or "").replace(",", " ").split(), "loc", "scale"]
+    family = getattr(curve, "dist", None)
+    named: Any = getattr(stats, str(getattr(family, "name", "")), object())
+    if isinstance(named, stats.rv_continuous) and type(family) is type(named):
+        names = [*(named.shapes or "").replace(",", " ").split(), "loc", "scale"]
         given = {"loc": 0, "scale": 1, **dict(zip(names, curve.args, strict=False)), **curve.kwds}
         *shapes, loc, scale = (given[name] for name in names)
-        return ScipyCurve(family.name, shapes, loc, scale)
+        return ScipyCurve(named.name, shapes, loc, scale)
     raise ModelError(
         f"{curve!r} is not a survival curve that a model can keep. Use Weibull(shape, scale), "
         "a frozen distribution such as scipy.stats.gamma(2, scale=10), or Piecewise(ages, S)."
