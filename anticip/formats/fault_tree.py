@@ -12,13 +12,14 @@ from anticip.formats.fault_tree_values import (
     Definition,
     Evaluator,
     Names,
+    Quantity,
     Scope,
     not_modelled,
     truth,
 )
 from anticip.formats.reading import Draft, FilePath, Unreadable, opened, shown, warn_of_placeholders
 from anticip.formats.xmltree import Element
-from anticip.model import Model
+from anticip.model import Lifetime, Model
 from anticip.model.node import is_finite
 
 PLACEHOLDER = 0.01
@@ -37,8 +38,8 @@ def read_fault_tree(
     """Read a static Open-PSA fault tree. Every event becomes a node, "ok" or "failed".
 
     `mission_time`, in hours, is the file's <system-mission-time>; without it a year is assumed.
-    An exponential event keeps its rate for each hour in `ratings["rate"]`. `model.report` names
-    the top event and lists what was assumed.
+    It becomes `model.now`, and exponential and Weibull events get a `Lifetime`, so `forecast`
+    gives the top event over time. `model.report` names that event and lists what was assumed.
     """
     if mission_time is not None and not (is_finite(mission_time) and mission_time >= 0):
         raise AnticipError(f"mission_time must be a number of hours, not {mission_time!r}.")
@@ -72,6 +73,7 @@ class _Tree:
         self.names = self._node_names()
         self.taken = set(self.names.values())
         self.parts = Counter[str]()
+        self.timed: dict[str, Quantity] = {}
 
     def _collect(self, container: Element, scope: Scope, *, public: bool) -> None:
         for child in container.children:
@@ -114,6 +116,7 @@ class _Tree:
                 source=f"{self.draft.source}, line {element.line}",
             )
             keywords |= self._numbers(definition, name)
+        self._set_clock()
         self._summarise()
         return self.draft.build()
 
@@ -132,12 +135,42 @@ class _Tree:
             return _certain(bool(body and truth(body)))
         if not body:
             return self._placeholder(name, element.line)
-        chance, _, rate = self.values.evaluate(body, definition.scope)
-        if not 0 <= chance <= 1:
+        quantity = self.values.evaluate(body, definition.scope)
+        if quantity.curve or quantity.varies:
+            self.timed[name] = quantity
+        if not 0 <= (chance := quantity.value) <= 1:
             message = f"{name} has the probability {chance:g}. It must be from 0 to 1."
             raise Unreadable(message, body.line)
-        ratings = {} if rate is None else {"rate": rate}
-        return {"role": "fault", "table": [1 - chance, chance], "ratings": ratings}
+        return {"role": "fault", "table": [1 - chance, chance]}
+
+    def _set_clock(self) -> None:
+        """Set `now`, and give a Lifetime to each event whose curve is read at that time."""
+        draft, now = self.draft, self.values.mission_time
+        if not self.values.used_mission_time:
+            if self.mission_time is not None:
+                text = "mission_time= has no effect: no event here uses <system-mission-time>."
+                draft.remark("left out", text, None)
+            if not self.timed:
+                return
+            now = Counter(each.own_time or 0 for each in self.timed.values()).most_common(1)[0][0]
+            text = f"model.now is {now:,.10g} hours, the time that most timed events state."
+            draft.remark("assumed", text, None)
+        elif self.mission_time is None:
+            text = f"The mission time is {YEAR:,.0f} hours. Pass mission_time= to change it."
+            draft.remark("assumed", text, None)
+        draft.about["now"], fixed = now, []
+        for name, quantity in self.timed.items():
+            if quantity.curve and quantity.own_time in (None, now):
+                del draft.nodes[name]["table"]
+                draft.nodes[name]["dynamics"] = Lifetime(quantity.curve)
+            else:
+                fixed.append(name)
+        if fixed:
+            text = (
+                f"The probability of {listing(fixed)} stays the same in a forecast: it is not "
+                "a plain <exponential> or <Weibull> of the mission time."
+            )
+            draft.remark("assumed", text, None, *fixed)
 
     def _placeholder(self, name: str, line: int) -> dict[str, Any]:
         text = f"{name} has no probability in the file, and gets the placeholder {PLACEHOLDER}."
@@ -207,12 +240,6 @@ class _Tree:
         tops = [name for name in gates if name not in inputs]
         for name in tops:
             nodes[name]["role"] = "effect"
-        if self.values.used_mission_time and self.mission_time is None:
-            text = f"The mission time is {YEAR:,.0f} hours. Pass mission_time= to change it."
-            draft.remark("assumed", text, None)
-        elif self.mission_time is not None and not self.values.used_mission_time:
-            text = "mission_time= has no effect: no event here uses <system-mission-time>."
-            draft.remark("left out", text, None)
         basic = sum(keywords.get("role") == "fault" for keywords in nodes.values())
         text = f"{len(gates):,} gates and {basic:,} basic events. Top: {listing(tops) or 'none'}."
         draft.remark("summary", text, None, *tops)

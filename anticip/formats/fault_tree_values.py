@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from anticip.formats.reading import MAX_NESTING, Unreadable, number, shown
 from anticip.formats.xmltree import Element
+from anticip.model.curves import Curve, Exponential, ScipyCurve, Weibull
 
 YEAR = 8760.0
 DESCRIPTION = ("label", "attributes")
@@ -17,6 +18,7 @@ DESCRIPTION = ("label", "attributes")
 _TIMES = {"hours": 1.0, "years": YEAR}
 _RATES = {"hours-1": 1.0, "years-1": 1 / YEAR, "fit": 1e-9}
 _NOT_HOURS = ("years", "years-1", "fit")
+_LIVES = {"exponential": 2, "weibull": 4}  # and how many arguments they take
 _UNARY: dict[str, Callable[[float], float]] = {
     "neg": operator.neg,
     "abs": abs,
@@ -98,11 +100,18 @@ class Names:
 
 
 class Quantity(NamedTuple):
-    """`rate` is set, for each hour, where the value is the probability of an exponential event."""
+    """A value, and what it tells of time."""
 
     value: float
     unit: str | None = None
-    rate: float | None = None
+    varies: bool = False
+    """Whether it depends on the mission time."""
+    is_clock: bool = False
+    """Whether it is the mission time itself."""
+    curve: Curve | None = None
+    """Set where the value is the probability of having failed on this curve, in hours."""
+    own_time: float | None = None
+    """The hours at which the curve is read, unless at the mission time."""
 
 
 @dataclass
@@ -129,19 +138,18 @@ class Evaluator:
             case "system-mission-time" | "mission-time":
                 self.used_mission_time = True
                 unit = "years" if element.attributes.get("unit") == "years" else "hours"
-                return Quantity(self.mission_time / _TIMES[unit], unit)
+                return Quantity(self.mission_time / _TIMES[unit], unit, varies=True, is_clock=True)
             case "parameter":
                 return self._parameter(element, scope, depth)
-        if element.tag not in ("exponential", *_UNARY, *_CHAINED):
-            raise not_modelled(element, "Give a constant or an <exponential> instead.")
+        if element.tag not in (*_LIVES, *_UNARY, *_CHAINED):
+            raise not_modelled(element, "Give a constant, an <exponential> or a <Weibull> instead.")
         arguments = [self.evaluate(child, scope, depth + 1) for child in element.children]
-        count = 1 if element.tag in _UNARY else 2
+        count = 1 if element.tag in _UNARY else _LIVES.get(element.tag, 2)
         if len(arguments) != count and (element.tag not in _CHAINED or not arguments):
             message = f"<{element.tag}> has {len(arguments)} arguments. Give it {count}."
             raise Unreadable(message, element.line)
-        if element.tag == "exponential":
-            return _exponential(arguments[0], arguments[1], element.line)
-        return _arithmetic(element, arguments)
+        found = (_life if element.tag in _LIVES else _arithmetic)(element, arguments)
+        return found._replace(varies=any(argument.varies for argument in arguments))
 
     def _parameter(self, reference: Element, scope: Scope, depth: int) -> Quantity:
         name = reference.need("name")
@@ -165,14 +173,30 @@ def _unclear_units(line: int) -> Unreadable:
     )
 
 
-def _exponential(rate: Quantity, time: Quantity, line: int) -> Quantity:
-    if {rate.unit, time.unit} & {*_NOT_HOURS} and not (rate.unit in _RATES and time.unit in _TIMES):
-        raise _unclear_units(line)
-    hourly = rate.value * _RATES.get(rate.unit or "", 1.0)
-    hours = time.value * _TIMES.get(time.unit or "", 1.0)
-    if not (0 <= hourly < math.inf and 0 <= hours < math.inf):
-        raise Unreadable("the rate and the time of an <exponential> must be 0 or more.", line)
-    return Quantity(-math.expm1(-hourly * hours), rate=hourly)
+def _life(element: Element, arguments: list[Quantity]) -> Quantity:
+    """An <exponential> takes (rate, time), and a <Weibull> (scale, shape, shift, time)."""
+    first, *_, time = arguments
+    if element.tag == "exponential":
+        measures = [(first, _RATES), (time, _TIMES)]
+    else:
+        measures = [(first, _TIMES), (arguments[2], _TIMES), (time, _TIMES)]
+    stated = [(each.unit, units) for each, units in measures if each.value or each.unit]
+    if any(unit in _NOT_HOURS for unit, _ in stated) and any(u not in us for u, us in stated):
+        raise _unclear_units(element.line)
+    values = [each.value * units.get(each.unit or "", 1.0) for each, units in measures]
+    if not all(0 <= value < math.inf for value in values):
+        raise Unreadable(f"the arguments of <{element.tag}> must be 0 or more.", element.line)
+    if element.tag == "exponential":
+        curve: Curve = Exponential(values[0])
+    else:
+        (scale, shift, _), shape = values, arguments[1].value
+        if not (scale and 0 < shape < math.inf):
+            raise Unreadable("the scale and the shape of <Weibull> must be above 0.", element.line)
+        curve = ScipyCurve("weibull_min", [shape], shift, scale) if shift else Weibull(shape, scale)
+    chance = -math.expm1(-curve.cumulative_hazard(values[-1]))
+    if any(each.varies for each in arguments[:-1]) or time.varies > time.is_clock:
+        return Quantity(chance)
+    return Quantity(chance, curve=curve, own_time=None if time.is_clock else values[-1])
 
 
 def _arithmetic(element: Element, arguments: list[Quantity]) -> Quantity:

@@ -7,6 +7,7 @@ import numpy as np
 
 from anticip.errors import AnticipWarning, ModelError, listing
 from anticip.formats.splitting import SPLIT, narrowed
+from anticip.formats.writing import without_time
 from anticip.model import FILE_TOLERANCE, Keywords, Model
 
 if TYPE_CHECKING:
@@ -54,14 +55,20 @@ def from_pgmpy(network: Any) -> Model:
 
 
 def to_pgmpy(model: Model) -> Any:
-    """A pgmpy `DiscreteBayesianNetwork` with the model's names, arcs and full tables."""
+    """A pgmpy `DiscreteBayesianNetwork` with the model's names, arcs and full tables.
+
+    A model with dynamics is given as it stands at `model.now`, with a warning.
+    """
     from pgmpy.factors.discrete import TabularCPD
     from pgmpy.models import DiscreteBayesianNetwork
 
+    model, notes = without_time(model)
     model, wide = narrowed(model)
     if wide:
-        note = SPLIT.format(listing(node.name for node in wide))
-        warnings.warn(f"pgmpy holds only full tables, so {note}.", AnticipWarning, stacklevel=2)
+        notes.append(SPLIT.format(listing(node.name for node in wide)))
+    if notes:
+        message = f"pgmpy holds only full tables, so {'; '.join(notes)}."
+        warnings.warn(message, AnticipWarning, stacklevel=2)
     network = DiscreteBayesianNetwork()
     network.name = model.name
     network.add_nodes_from(model.nodes)

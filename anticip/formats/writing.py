@@ -11,6 +11,7 @@ from anticip.formats.splitting import SPLIT, narrowed
 from anticip.model import Costs, Model, Node, Table
 from anticip.model.distributions import Floats
 from anticip.model.node import usual_healthy
+from anticip.temporal.still import still
 
 Spelling = Callable[[str], str]
 
@@ -55,6 +56,21 @@ def rows(values: Floats, separator: str = " ") -> list[str]:
     return [separator.join(map(repr, row)) for row in flat]
 
 
+def without_time(model: Model) -> tuple[Model, list[str]]:
+    """The model as it stands at its `now`, and a sentence on that if it has dynamics."""
+    model = model.copy()
+    if not (moving := [name for name, node in model.nodes.items() if node.dynamics]):
+        return model, []
+    static = still(model)
+    said = (
+        f"the dynamics of {listing(moving, most=4)} give way to their probabilities at "
+        f"model.now, {model.now:,.10g} {model.time_unit}(s)"
+    )
+    if added := [name for name in static.nodes if name not in model.nodes]:
+        said += f", coupled through the added {listing(added, most=4)}"
+    return static, [said]
+
+
 class Export:
     """A copy of a model with names that a format can spell, and what the format loses.
 
@@ -70,7 +86,7 @@ class Export:
         state_name: Spelling,
         text: Spelling,
     ) -> None:
-        self.losses: list[str] = []
+        model, self.losses = without_time(model)
         snapshot = model.snapshot()
         for what, has in _EXTRAS.items():
             if what not in holds:

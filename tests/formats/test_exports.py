@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from oracles import brute_force, random_model, random_rows
+from scipy.linalg import expm
 
 import anticip as ac
 from anticip.errors import AnticipWarning
@@ -29,6 +30,29 @@ def assert_same_tables(model, other, tolerance=1e-15):
     for name, node in model.nodes.items():
         assert (other.nodes[name].states, other.nodes[name].parents) == (node.states, node.parents)
         np.testing.assert_allclose(other.table(name), model.table(name), atol=tolerance, rtol=0)
+
+
+@pytest.mark.parametrize("suffix", [".bif", ".net", ".xmlbif", ".xdsl", "pgmpy"])
+def test_dynamics_are_written_as_they_stand_now(tmp_path, suffix):
+    model = ac.Model(now=8)
+    model.add("seal", dynamics=ac.Lifetime(ac.Weibull(2, 30), age=12))
+    model.add("fan", dynamics=ac.Intensities([[0, 0.1], [0.3, 0]]))
+    rates = [[[0, 0.01], [0, 0]], [[0, 0.5], [0, 0]]]
+    model.add("coil", dynamics=ac.Intensities(rates, parents=["fan"]))
+    model.add("smoke", noisy_or={"seal": 0.5, "coil": 0.9})
+    with pytest.warns(AnticipWarning, match="dynamics of 'seal', .* at model.now, 8 hour"):
+        back = (
+            ac.from_pgmpy(ac.to_pgmpy(model))
+            if suffix == "pgmpy"
+            else through(model, tmp_path / f"a{suffix}")
+        )
+    assert back.table("seal")[0] == pytest.approx(math.exp(-((20 / 30) ** 2)))
+    # Fan and coil: both ok, the fan failed, and then the same with the coil failed.
+    generator = [[-0.11, 0.1, 0.01, 0], [0.3, -0.8, 0, 0.5], [0, 0, -0.1, 0.1], [0, 0, 0.3, -0.3]]
+    coil_failed = expm(8 * np.array(generator))[0, 2:]
+    found = brute_force(back, {"coil": "failed"})
+    assert found[1] * found[0]["fan"] == pytest.approx(coil_failed)
+    assert model.nodes["seal"].dynamics
 
 
 def tabular(seed):

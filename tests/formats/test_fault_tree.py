@@ -6,12 +6,13 @@ import random
 from pathlib import Path
 
 import pytest
-from oracles import brute_force
 
 import anticip as ac
 from anticip.errors import AnticipWarning
 
 COOLING = Path(__file__).parent / "samples/cooling.xml"
+CLOCK = "<system-mission-time/>"
+EVENT = f'<exponential><parameter name="lambda"/>{CLOCK}</exponential>'
 CHANCES = {"a": 0.1, "b": 0.25, "c": 0.6, "d": 0.85}
 MEANINGS = {
     "and": all,
@@ -29,13 +30,21 @@ MEANINGS = {
 
 
 def failed(model, name):
-    return brute_force(model)[0][name][1]
+    return float(ac.infer(model)[name][1])
 
 
 def edited(tmp_path, old, new):
     assert old in COOLING.read_text()
     (tmp_path / "a.xml").write_text(COOLING.read_text().replace(old, new))
     return tmp_path / "a.xml"
+
+
+def floats(*values):
+    return "".join(f'<float value="{value}"/>' for value in values)
+
+
+def weibull(scale, shape, shift):
+    return f"<Weibull>{floats(scale, shape, shift)}{CLOCK}</Weibull>"
 
 
 def formula(rng, depth):
@@ -79,19 +88,48 @@ def test_the_mission_time_is_used_or_assumed(given, hours):
     assert ("mission time is 8,760 hours" in repr(model.report)) == (given is None)
 
 
+@pytest.mark.parametrize(
+    ("event", "hazard", "now"),
+    [
+        (EVENT, lambda t: 1e-5 * t, 500),
+        (weibull(900, 2.5, 0), lambda t: (t / 900) ** 2.5, 500),
+        (weibull(900, 0.5, 300), lambda t: (max(t - 300, 0) / 900) ** 0.5, 500),
+        (f"<exponential>{floats(1e-4, 24)}</exponential>", lambda t: 1e-4 * t, 24),
+    ],
+)
+def test_the_top_event_over_time(tmp_path, event, hazard, now):
+    model = ac.read_fault_tree(edited(tmp_path, EVENT, event), mission_time=500)
+    times = [0, now, 2000]
+    expected = [1 - (1 - 0.2 * (1 - math.exp(-hazard(time)))) * 0.99 for time in times]
+    assert ac.forecast(model, times)["no cooling"].values[:, 1] == pytest.approx(expected)
+    assert failed(model, "no cooling") == pytest.approx(expected[1])
+
+
+@pytest.mark.parametrize(
+    ("time", "hours"), [(floats(24), 24), (f"<div>{CLOCK}{floats(4)}</div>", 125)]
+)
+def test_an_event_on_another_clock_keeps_its_probability(tmp_path, time, hours):
+    path = edited(tmp_path, floats(0.99), f"<exponential>{floats(0.01)}{time}</exponential>")
+    model = ac.read_fault_tree(path, mission_time=500)
+    found = ac.forecast(model, [0, 500])["fan turns"].values[:, 1]
+    assert found == pytest.approx([1 - math.exp(-0.01 * hours)] * 2)
+    assert "'fan turns' stays the same in a forecast" in repr(model.report)
+
+
 def test_names_roles_and_rates():
     model = ac.read_fault_tree(COOLING)
     top, pump = model.nodes["no cooling"], model.nodes["pumps.a"]
     assert (top.role, top.label, top.states) == ("effect", "Cooling is lost", ("ok", "failed"))
-    assert (pump.role, pump.group, pump.ratings) == ("fault", ("pumps",), {"rate": 1e-5})
+    assert (pump.role, pump.group, pump.ratings) == ("fault", ("pumps",), {})
+    assert (pump.dynamics, model.now) == (ac.Lifetime(ac.Exponential(1e-5)), 8760)
     assert ac.read(COOLING) == model
 
 
 @pytest.mark.parametrize(("unit", "hourly"), [("fit", 1e-14), ("years-1", 1e-5 / 8760)])
 def test_rates_are_converted_and_tiny_ones_kept(tmp_path, unit, hourly):
     model = ac.read_fault_tree(edited(tmp_path, "hours-1", unit), mission_time=0.001)
-    assert model.nodes["pumps.a"].ratings["rate"] == pytest.approx(hourly, rel=1e-12, abs=0)
-    assert model.table("pumps.a")[1] == pytest.approx(hourly * 0.001, rel=1e-9, abs=0)
+    assert model.nodes["pumps.a"].dynamics.curve.rate == pytest.approx(hourly, rel=1e-12, abs=0)
+    assert failed(model, "pumps.a") == pytest.approx(hourly * 0.001, rel=1e-9, abs=0)
 
 
 def test_an_event_without_a_number_is_a_placeholder_until_data_is_merged(tmp_path):
@@ -112,7 +150,9 @@ def test_an_event_without_a_number_is_a_placeholder_until_data_is_merged(tmp_pat
         ("<model-data>", '<define-CCF-group name="x"/><model-data>', "21: <define-ccf-group> 'x'"),
         ("<model-data>", '<define-event-tree name="x"/><model-data>', "21: <define-event-tree>"),
         ("<model-data>", '<include file="x.xml"/><model-data>', "21: <include>"),
-        ("exponential", "Weibull", "16: <weibull>"),
+        ("exponential", "GLM", "16: <glm>"),
+        ("exponential", "Weibull", "16: <weibull> has 2 arguments. Give it 4"),
+        (EVENT, weibull(0, 2, 0), "16: the scale and the shape"),
         ("mul>", "lognormal-deviate>", "18: <lognormal-deviate>"),
         ("pumps.both", "both", "7: the event 'both' is not defined"),
         ('min="2"', 'min="3"', "13: min is '3'"),

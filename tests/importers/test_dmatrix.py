@@ -31,11 +31,15 @@ MODELS = {
 }
 
 
+def failed(model, name):
+    return float(ac.infer(model)[name][1])
+
+
 def assert_same(a, b):
-    assert list(a.nodes) == list(b.nodes)
+    assert (list(a.nodes), a.now) == (list(b.nodes), b.now)
     for name, node in a.nodes.items():
         np.testing.assert_allclose(a.table(name), b.table(name), atol=1e-14)
-        for field in ("parents", "role", "group", "costs", "placeholder", "ratings"):
+        for field in ("parents", "role", "group", "costs", "placeholder", "ratings", "dynamics"):
             assert getattr(node, field) == getattr(b.nodes[name], field)
 
 
@@ -58,8 +62,8 @@ def test_figures_beside_the_matrix(saved, turned):
     model = ac.read_dmatrix(table.set_index("Fault").T if turned else table, mission_time=100)
     rate, repair = 1 / 2400, 1 / 20
     down = rate / (rate + repair) * (1 - math.exp(-(rate + repair) * 100))
-    assert model.table("pump: leak")[1] == pytest.approx(down)
-    assert model.table("valve: leak")[1] == pytest.approx(1 - math.exp(-100 / 1200))
+    assert failed(model, "pump: leak") == pytest.approx(down)
+    assert failed(model, "valve: leak") == pytest.approx(1 - math.exp(-100 / 1200))
     assert [n.name for n in model.nodes.values() if n.placeholder] == ["stuck"]
     assert model.table("T1")[[0, 1], 0, 1] == pytest.approx([0.01, 0.8])
     assert model.table("T2")[[1, 0, 0], [0, 1, 0], [0, 0, 1], 1] == pytest.approx([0.8, 1, 0.95])
@@ -76,15 +80,16 @@ def test_figures_in_a_second_table(saved, workbook):
         ac.read_dmatrix(workbook(M=[*matrix, [], *figures])),
         ac.read_dmatrix(workbook(M=matrix), figures=second),
     ):
-        assert model.nodes["b"].ratings == {"rate": 5e-7}
+        assert model.nodes["b"].dynamics == ac.Lifetime(ac.Exponential(5e-7))
         assert model.table("T1")[0, 1] == pytest.approx(0.1)
-    assert not ac.read_dmatrix(workbook(M=matrix, F=figures), figures=False).nodes["b"].ratings
+    assert not ac.read_dmatrix(workbook(M=matrix, F=figures), figures=False).nodes["b"].dynamics
 
 
 def test_the_time_unit_changes_no_prior(saved):
     path = saved("Fault,T1,MTBF (h)\na,1,1000\nb,1,300\n")
     hours, days = ac.read_dmatrix(path), ac.read_dmatrix(path, time_unit="day")
-    assert hours.table("a") == pytest.approx(days.table("a"))
+    assert failed(hours, "a") == pytest.approx(failed(days, "a"))
+    assert "model.now is 23.08 hours" in repr(hours.report)
 
 
 def test_orientation_is_read_or_asked(saved):

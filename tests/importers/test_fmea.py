@@ -174,8 +174,41 @@ def test_military_criticality_sheet(saved):
     assert model.children("Stuck") == ("No output", "No pump", "Abort")
     assert (model.nodes["Stuck"].group, model.nodes["Stuck"].severity) == (("Relay",), 3)
     assert model.keywords("Abort")["noisy_or"] == {"Stuck": 0.5}
-    assert model.nodes["Chatter"].ratings["rate"] == pytest.approx(1e-5)
-    assert model.table("Stuck")[1] == pytest.approx(1 - math.exp(-0.03))
+    assert model.nodes["Chatter"].dynamics.curve.rate == pytest.approx(1e-5)
+    assert float(ac.infer(model)["Stuck"][1]) == pytest.approx(1 - math.exp(-0.03))
+
+
+RATED = """Failure mode,Cause,Effect,MTTF,MTTR,Occurrence
+Leak,Worn seal,Stall,1000,,
+Drip,Worn seal,Wet floor,4000,,
+Stall,,No flow,500,,
+Jam,"Grit
+Rust",Noise,200,,
+Trip,,Dark,100,10,
+Crack,Frost,Wet floor,,,6
+"""
+
+
+@pytest.mark.parametrize("now", [0, 50])
+def test_rates_become_lifetimes(saved, now):
+    model = ac.read_fmea(saved(RATED), mission_time=now)
+    times = np.array([0, 50, 700])
+    seal, own, jam = (-np.expm1(-times / mttf) for mttf in (1000, 500, 200))
+    share = math.expm1(-now / 4000) / math.expm1(-now / 1000) if now else 1 / 4
+    expected = {
+        "Leak": seal,
+        "Drip": seal * share,
+        "Stall": 1 - (1 - own) * (1 - 0.9 * seal),
+        "Jam": jam,
+        "Trip": -np.expm1(-0.11 * times) / 11,
+        "Crack": 1 / 80,
+    }
+    beliefs = ac.forecast(model, times)
+    for name, chances in expected.items():
+        np.testing.assert_allclose(beliefs[name].values[:, 1], chances, atol=1e-12)
+    assert model.now == now
+    assert model.nodes["Grit"].dynamics == ac.Lifetime(ac.Exponential(1 / 400))
+    assert not any({"rate", "mtbf"} & node.ratings.keys() for node in model.nodes.values())
 
 
 def test_symptoms_and_a_block_of_marks_give_tests(saved):

@@ -51,7 +51,7 @@ def cell(text, more=""):
 def test_a_table_reads_the_same_however_it_was_saved(saved, text, encoding):
     model = ac.read_dmatrix(saved(text, encoding=encoding))
     assert list(model.nodes) == ["Pümp", "Söl", "T1", "T2"]
-    assert [model.nodes[n].ratings["mtbf"] for n in ("Pümp", "Söl")] == [12000.5, 1500]
+    assert [model.nodes[n].dynamics.curve.rate for n in ("Pümp", "Söl")] == [1 / 12000.5, 1 / 1500]
     assert model.table("T1")[:, 1] == pytest.approx([0.02, 0.9])
 
 
@@ -68,7 +68,7 @@ def test_an_ambiguous_number_is_a_question(saved):
     path = saved("Fault;MTBF;T1\npump;1.500;1\n")
     with pytest.raises(ac.FileError, match=r"line 2, column B.*1\.5 or 1500.*decimal="):
         ac.read_dmatrix(path)
-    assert ac.read_dmatrix(path, decimal=",").nodes["pump"].ratings["mtbf"] == 1500
+    assert ac.read_dmatrix(path, decimal=",").nodes["pump"].dynamics.curve.rate == 1 / 1500
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from anticip.formats.dmatrix.parts import Times, checked
 from anticip.tables import Sheet, as_text, fold, is_blank
 
 _PROBABILITIES = ("prior", "false_alarm", "non_detect")
+_DURATIONS = ("mtbf", "mttr", "test_time")
 
 
 @dataclass
@@ -42,7 +43,7 @@ class Entry:
             if fold(cell) not in get_args(Misses):
                 raise sheet.error(*at, f"{cell!r} must be independent, shared or line.")
             self.figures[figure] = fold(cell)
-        elif figure in ("rate", "mtbf", "mttr"):
+        elif figure in ("rate", "mission_time", *_DURATIONS):
             self.figures[figure] = times.read(figure, sheet, *at, title)
         else:
             found, chance = sheet.figure(*at), figure in _PROBABILITIES
@@ -94,5 +95,5 @@ def apply_keywords(entries: Iterable[Entry], keywords: Mapping[str, Any]) -> Non
         elif given is not None:
             for entry in takers.values():
                 entry.figures.setdefault(figure, checked(given, figure, most))
-        if figure.startswith("mt") and any(e.figures.get(figure) == 0 for e in takers.values()):
+        if figure in _DURATIONS and any(e.figures.get(figure) == 0 for e in takers.values()):
             raise FileError(f"{figure}= must be above 0.")

@@ -14,8 +14,18 @@ from anticip.tables import Cell, Question, Sheet, Vocabulary, as_text, fold, is_
 
 Faults = Literal["rows", "columns"]
 WORDS = Vocabulary(tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8")))
-OF_FAULTS = ("prior", "rate", "mtbf", "mttr", "severity", "replace_cost", "item", "subsystem")
-OF_TESTS = ("false_alarm", "non_detect", "misses")
+OF_FAULTS = (
+    "prior",
+    "rate",
+    "mtbf",
+    "mttr",
+    "mission_time",
+    "severity",
+    "replace_cost",
+    "item",
+    "subsystem",
+)
+OF_TESTS = ("false_alarm", "non_detect", "misses", "test_time")
 FIGURES = (*OF_FAULTS, *OF_TESTS, "cost")
 _SEARCHED_ROWS = 40
 

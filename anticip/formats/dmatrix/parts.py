@@ -85,7 +85,7 @@ def checked(value: object, keyword: str, most: float = math.inf) -> float:
 
 
 class Times:
-    """Reads rates and times in the model's unit, and turns them into priors."""
+    """Reads rates and times in the model's unit, and settles the model's `now`."""
 
     def __init__(self, time_unit: str, rate_per: float | None, log: Log) -> None:
         self.unit, self.log = time_unit, log
@@ -111,7 +111,7 @@ class Times:
             raise sheet.error(row, column, f"{cell!r} is no {field}. Write a number, 0 or more.")
         length = own or self._length(title)
         if field != "rate":
-            if not figure.value:
+            if not figure.value and field != "mission_time":
                 raise sheet.error(row, column, f"the {field} is 0. Correct it or leave it empty.")
             if not length:
                 self.log.add("assumed", f"{title} is in {self.unit}s, the model's time_unit.")
@@ -129,17 +129,22 @@ class Times:
         return figure.value / span
 
     def mission(self, given: float | None, rates: Sequence[float]) -> float:
-        """The time at which rates give priors. The default is the same in any unit."""
+        """The model's `now`, at which rates give priors."""
         if given is not None:
             return checked(given, "mission_time")
-        time = EXPECTED_FAULTS / (sum(rates) or 1)
-        if rates:
+        time = usual_mission(rates)
+        if time:
             self.log.add(
                 "assumed",
-                f"Rates give priors at {time:.4g} {self.unit}s, by when {EXPECTED_FAULTS} "
+                f"model.now is {time:.4g} {self.unit}s, by when {EXPECTED_FAULTS} "
                 "failures are expected. Pass mission_time= to change it.",
             )
         return time
+
+
+def usual_mission(rates: Sequence[float]) -> float:
+    """The time assumed where none is given. It is the same in any unit."""
+    return EXPECTED_FAULTS / sum(rates) if any(rates) else 0.0
 
 
 def _multiple(text: str) -> float | None:

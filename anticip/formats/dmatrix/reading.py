@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal, get_args
 
 from anticip.errors import FileError
-from anticip.formats.dmatrix import parts
+from anticip.formats.dmatrix import parts, processes
 from anticip.formats.dmatrix.figures import Entry, apply_keywords, read_tables
 from anticip.formats.dmatrix.layout import Faults, Layout, find_layout, holds_matrix
 from anticip.formats.dmatrix.links import (
@@ -40,6 +40,7 @@ def read_dmatrix(
     prior: Figures | None = None,
     figures: Source | Literal[False] | None = None,
     mission_time: float | None = None,
+    test_time: Figures | None = None,
     time_unit: str = "hour",
     rate_per: float | None = None,
     encoding: str | None = None,
@@ -53,7 +54,9 @@ def read_dmatrix(
     - `cells`: "probability", "percent" or "marks", where the numbers don't tell.
     - `misses`: "independent" (a noisy-OR), "shared" (one miss for all faults), or "line", in which
       links fail as well as the test. That is the default when both have figures.
-    - `mission_time`: when rates give priors. `rate_per=1e6`: rates are per million time units.
+    - `mission_time` becomes `model.now`. A fault with a rate or MTBF gets a `Lifetime`, or with an
+      MTTR too, `Intensities`. `rate_per=1e6`: rates are per million time units.
+    - `test_time`: makes tests processes with this time constant, instead of instant readings.
     """
     if misses not in (None, *get_args(Misses)):
         raise FileError(f"misses= must be 'independent', 'shared' or 'line', not {misses!r}.")
@@ -104,14 +107,18 @@ def read_dmatrix(
         apply_keywords(entries, {figure: default})
         if assumed := [test.name for test in lacking if test.figures[figure] == default]:
             log.add("assumed", f"{figure} is {default} for {len(assumed)} test(s).", nodes=assumed)
-    apply_keywords(entries, {"mtbf": mtbf, "mttr": mttr, "prior": prior})
-    nodes = _faults(of_faults, mission_time, times)
+    apply_keywords(entries, {"mtbf": mtbf, "mttr": mttr, "prior": prior, "test_time": test_time})
+    nodes, now = _faults(of_faults, mission_time, times)
     lined = (stated and not marked) or any(link.false_alarm for link in every)
     for test in of_tests:
         model = misses or test.figures.get("misses") or ("line" if lined else "independent")
         nodes[test.name] = _test(test, links[test.name], model, log)
     _summarise(of_faults, links, in_rows, log)
-    return Model.build(nodes, name=chosen.stem, time_unit=time_unit, report=log.report())
+    built = Model.build(nodes, name=chosen.stem, time_unit=time_unit, now=now, report=log.report())
+    for test in (test for test in of_tests if "test_time" in test.figures):
+        dynamics = processes.of_test(built, test.name, test.figures["test_time"])
+        built.update(test.name, dynamics=dynamics)
+    return built
 
 
 def _in_rows(layout: Layout, faults: Faults | None) -> bool:
@@ -156,33 +163,57 @@ def _group(entry: Entry) -> list[str]:
     return [entry.figures[level] for level in ("subsystem", "item") if level in entry.figures]
 
 
-def _faults(faults: list[Entry], mission_time: float | None, times: Times) -> dict[str, Any]:
+def _stated_mission(faults: list[Entry], log: Log) -> float | None:
+    stated = {f.figures["mission_time"] for f in faults if "mission_time" in f.figures}
+    if len(stated) > 1:
+        log.add("conflict", f"The mission times differ. model.now is the longest, {max(stated):g}.")
+    return max(stated, default=None)
+
+
+def _faults(
+    faults: list[Entry], mission_time: float | None, times: Times
+) -> tuple[dict[str, Any], float]:
+    """The keywords of each fault, and the model's `now`."""
     priors = {f.name: f.figures["prior"] for f in faults if "prior" in f.figures}
-    rates = {f.name: parts.rate_of(f.figures) for f in faults if f.name not in priors}
-    time = times.mission(mission_time, [rate for rate in rates.values() if rate is not None])
-    for fault in faults:
-        if (rate := rates.get(fault.name)) is not None:
-            priors[fault.name] = parts.failed_at(time, rate, fault.figures.get("mttr"))
+    rates = {f.name: rate for f in faults if (rate := parts.rate_of(f.figures)) is not None}
+    if both := [name for name in priors if rates.pop(name, None) is not None]:
+        text = f"{len(both)} fault(s) have a prior and a rate. The prior holds at all times."
+        times.log.add("conflict", text, nodes=both)
+    if mission_time is None:
+        mission_time = _stated_mission(faults, times.log)
+    time, dynamics = times.mission(mission_time, list(rates.values())), {}
+    for fault in (fault for fault in faults if fault.name in rates):
+        figures = rates[fault.name], fault.figures.get("mttr")
+        priors[fault.name] = parts.failed_at(time, *figures)
+        dynamics[fault.name] = processes.of_fault(*figures)
     stand_in = parts.placeholder(priors.values())
     if lacking := [fault.name for fault in faults if fault.name not in priors]:
         text = f"{len(lacking)} fault(s) have no rate or prior: {stand_in:.3g} is a placeholder."
         times.log.add("assumed", text, nodes=lacking)
     expected = sum(priors.values()) + stand_in * len(lacking)
     times.log.add("summary", f"{expected:.3g} faults are expected at one time.")
-    return {
+
+    def numbers(fault: Entry) -> dict[str, Any]:
+        if fault.name in dynamics:
+            return {"dynamics": dynamics[fault.name]}
+        prior = priors.get(fault.name, stand_in)
+        unused = {k: fault.figures[k] for k in ("rate", "mtbf", "mttr") if k in fault.figures}
+        return {"table": [1 - prior, prior], "ratings": unused}
+
+    nodes = {
         f.name: {
             "role": "fault",
-            "table": [1 - priors.get(f.name, stand_in), priors.get(f.name, stand_in)],
+            **numbers(f),
             "placeholder": f.name not in priors,
             "label": parts.label(f.name),
             "source": f.source,
             "group": _group(f),
             "severity": f.figures.get("severity"),
-            "ratings": {k: f.figures[k] for k in ("rate", "mtbf", "mttr") if k in f.figures},
             "costs": Costs(fix=f.figures.get("cost"), replace=f.figures.get("replace_cost")),
         }
         for f in faults
     }
+    return nodes, time
 
 
 def _test(test: Entry, links: Mapping[str, Link], misses: str, log: Log) -> dict[str, Any]:

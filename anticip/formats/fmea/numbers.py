@@ -7,9 +7,11 @@ from itertools import takewhile
 from typing import Any
 
 from anticip.formats.dmatrix import parts as shared
+from anticip.formats.dmatrix import processes
 from anticip.formats.dmatrix.links import TEST_STATES
 from anticip.formats.fmea.rows import Row
 from anticip.formats.fmea.structure import Part
+from anticip.model import Dynamics
 from anticip.tables import fold
 
 LINK = 0.9
@@ -29,6 +31,11 @@ def _shared_group(rows: list[Row]) -> list[str]:
     return [names[0] for names in takewhile(lambda names: len({*map(fold, names)}) == 1, levels)]
 
 
+def _rate(rows: list[Row]) -> float:
+    """The highest rate that these rows give one cause."""
+    return max((shared.rate_of(row.rates) or 0) / (len(row.lists["cause"]) or 1) for row in rows)
+
+
 class Numbers:
     """Works out each node after its parents. `chance` takes a node's parents as independent."""
 
@@ -41,6 +48,9 @@ class Numbers:
             for part in TopologicalSorter({part: part.parents for part in parts}).static_order()
         }
         self.nodes: dict[str, Any] = {part.name: found[part] for part in parts}
+        for part in (part for part in parts if part.role == "fault" and not part.causes):
+            if part.follows and (dynamics := self._dynamics(part)):
+                self._add_own_cause(part, dynamics)
         self._report(parts, rows)
 
     def _of_rows(self, rows: list[Row]) -> float:
@@ -54,17 +64,37 @@ class Numbers:
             chances.append(-math.expm1(math.log1p(-chance) / count) if sharing else chance)
         return max(chances)
 
+    def _dynamics(self, part: Part) -> Dynamics | None:
+        """Those of the part's likeliest row, if that has a rate."""
+        rated = [row for row in part.rows if row.probability is not None] or part.rows
+        row = max(rated, key=lambda row: (self._of_rows([row]), _rate([row])))
+        if shared.rate_of(row.rates) is None:
+            return None
+        return processes.of_fault(_rate([row]), row.rates.get("mttr"))
+
+    def _add_own_cause(self, mode: Part, dynamics: Dynamics) -> None:
+        """A mode that follows from another is no root, and a leak would not grow with time."""
+        node, name = self.nodes[mode.name], shared.unused(mode.name, "cause", self.nodes)
+        node |= {"noisy_or": {**node["noisy_or"], name: 1.0}, "leak": 0.0}
+        about = {"label": shared.label(name), "group": node["group"], "source": node["source"]}
+        self.nodes[name] = {"role": "cause", "dynamics": dynamics, **about}
+        text = f"{mode.name!r} also follows from another mode, so its own rate is on {name!r}."
+        self.log.add("assumed", text, nodes=[mode.name, name])
+
     def _probabilities(self, part: Part) -> dict[str, Any]:
         if not part.parents:
             prior = self.chance[part] = self._of_rows(part.rows)
-            return {"table": [1 - prior, prior]}
+            dynamics = self._dynamics(part)
+            return {"dynamics": dynamics} if dynamics else {"table": [1 - prior, prior]}
         strengths = {}
         for parent, rows in part.follows.items():
             stated = (r.detection if part.role == "test" else r.effect_probability for r in rows)
             strengths[parent] = max(LINK if each is None else each for each in stated)
         for parent, rows in part.causes.items():
             wanted, prior = self._of_rows(rows), self.chance[parent]
-            strengths[parent] = min(wanted / prior, 1.0) if prior else 1.0
+            # At time 0 nothing has failed yet, and the probabilities grow as the rates do.
+            own, whole = (wanted, prior) if prior else (_rate(rows), _rate(parent.rows))
+            strengths[parent] = min(own / whole, 1.0) if whole else 1.0
             if wanted > prior * 1.001:
                 text = f"{parent.name!r} is rarer than this row, so the row gets only {prior:.3g}."
                 self.log.add("conflict", text, self.log.sheet.address(rows[0].at), [part.name])
@@ -92,7 +122,7 @@ class Numbers:
         if part.role == "effect":
             return found
         found["ratings"] = dict(max(rows, key=lambda row: row.ratings.get("rpn", 0)).ratings)
-        if not part.causes:
+        if not part.causes and not self._dynamics(part):
             likeliest = max(rows, key=lambda row: self._of_rows([row]) if row.rates else -1)
             count = len(likeliest.lists["cause"]) or 1
             factors = {"rate": 1 / count, "mtbf": count, "mttr": 1}
@@ -116,6 +146,9 @@ class Numbers:
             for row in rows if any(row.probability is not None for row in rows) else ():
                 if row.probability is None and row.lists["cause"]:
                     log.add("assumed", "The row has no occurrence.", log.sheet.address(row.at))
+        if any(node.get("dynamics") for node in self.nodes.values()):
+            text = "Rates make their causes change with time. Links and leaks stay as at model.now."
+            log.add("assumed", text)
         if any(part.follows for part in parts):
             log.add(
                 "assumed",

@@ -134,8 +134,11 @@ def _shortest_first(text: str) -> tuple[int, str]:
 
 def apply_rates(
     sheet: Sheet, header: Header, rows: list[Row], mission_time: float | None, times: Times
-) -> None:
-    """A row's failure rate or MTBF, times its mode's share, takes the place of its occurrence."""
+) -> float:
+    """A row's failure rate or MTBF, times its mode's share, takes the place of its occurrence.
+
+    Returns the time at which the rates give those probabilities.
+    """
     columns = {n: header.fields[n][0] for n in (*RATES, *FRACTIONS) if n in header.fields}
     of_item: dict[tuple[str, ...], float] = {}
     for row in rows:
@@ -164,3 +167,4 @@ def apply_rates(
     for row in rows:
         if row.at in rates:
             row.probability = failed_at(time, rates[row.at], row.rates.get("mttr"))
+    return time

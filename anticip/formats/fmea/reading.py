@@ -56,7 +56,8 @@ def read_fmea(
     - `controls`: make tests of the current controls.
     - `split`: more separators of lists in a cell, such as `[","]`, or False to split none.
     - `cells`, `false_alarm`, `non_detect`: as in `read_dmatrix`, for a block of test columns.
-    - `mission_time`: when rates give priors. `rate_per=1e6`: rates are per million time units.
+    - `mission_time` becomes `model.now`. A rate, MTTF or MTBF gives the row's cause a `Lifetime`.
+      `rate_per=1e6`: rates are per million time units.
     """
     sheets = read_sheets(source, encoding=encoding, decimal=decimal)
     chosen = choose_sheet(sheets, sheet, lambda each: holds_fmea(each, header, columns), "an FMEA")
@@ -73,7 +74,7 @@ def read_fmea(
     parts = find_parts(rows, controls, log)
     stated = {"occurrence": occurrence, "detection": detection, "severity": severity}
     Ratings(chosen, head, rows, revised, log).apply(stated, any(p.role == "test" for p in parts))
-    apply_rates(chosen, head, rows, mission_time, Times(time_unit, rate_per, log))
+    now = apply_rates(chosen, head, rows, mission_time, Times(time_unit, rate_per, log))
     roles = Counter(part.role.replace("fault", "mode") for part in parts)
     roles["test"] += len(head.fields.get("tests", []))
     counts = ", ".join(f"{count:,} {role}(s)" for role, count in roles.items() if count)
@@ -83,7 +84,7 @@ def read_fmea(
     _add_matrix(nodes, head, parts, cells, errors, log)
     if split is True and sum("," in text for row in rows for text in row.lists["cause"]) > 2:
         log.add("suggestion", "Some causes hold commas. If they are lists, pass split=[','].")
-    model = Model.build(nodes, name=chosen.stem, time_unit=time_unit)
+    model = Model.build(nodes, name=chosen.stem, time_unit=time_unit, now=now)
     report_islands(model, log)
     suggest_merges(model, log)
     model.describe(report=log.report())
