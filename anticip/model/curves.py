@@ -289,8 +289,8 @@ def as_curve(curve: Any) -> Curve:
     from scipy import stats
 
     family = getattr(curve, "dist", None)
-    named: Any = getattr(stats, str(getattr(family, "name", "")), object())
-    if isinstance(named, stats.rv_continuous) and type(family) is type(named):
+    named: Any = vars(stats).get(str(getattr(family, "name", "")))
+    if type(family) is type(named) and isinstance(named, stats.rv_continuous):
         names = [*(named.shapes or "").replace(",", " ").split(), "loc", "scale"]
         given = {"loc": 0, "scale": 1, **dict(zip(names, curve.args, strict=False)), **curve.kwds}
         *shapes, loc, scale = (given[name] for name in names)

@@ -11,7 +11,6 @@ from numpy.testing import assert_allclose
 from scipy import optimize, stats
 
 import anticip as ac
-from anticip.temporal.fitting import fit_lifetime
 
 FAMILIES = {"weibull": stats.weibull_min, "lognormal": stats.lognorm}
 TIMES, EVENTS = [120, 340, 340, 560.5, 780, 1200], [1, 0, 0, 1, 1, 0]
@@ -33,7 +32,7 @@ def saved(tmp_path, text):
 )
 def test_public_data_gives_the_maximum_likelihood_weibull(corpus, name):
     expected = json.loads((corpus / "life-data/expected.json").read_text())[f"{name}.csv"]
-    curve = fit_lifetime(corpus / f"life-data/{name}.csv", "weibull")
+    curve = ac.fit_lifetime(corpus / f"life-data/{name}.csv", "weibull")
     assert curve.shape == pytest.approx(expected["shape"], rel=1e-5)
     assert curve.scale == pytest.approx(expected["scale"], rel=1e-5)
     assert curve.fit.log_likelihood == pytest.approx(expected["log_likelihood"], abs=1e-4)
@@ -55,7 +54,7 @@ def test_every_kind_of_censoring_agrees_with_scipy(kind, seed):
     )
     data = stats.CensoredData(exact, left=left, right=right, interval=interval)
     shape, _, scale = FAMILIES[kind].fit(data, floc=0)
-    curve = fit_lifetime(frame, kind)
+    curve = ac.fit_lifetime(frame, kind)
     assert (curve.shape, curve.scale) == pytest.approx((shape, scale), rel=2e-4)
     assert list(curve.fit.counts.values()) == [20, 20, 20, 20, 0]
 
@@ -79,14 +78,14 @@ def test_late_entries_and_intervals_agree_with_the_plain_likelihood(kind):
     ]
     errors = np.sqrt(np.diag(np.linalg.inv(np.array(bend) / 4e-6)))
     frame = pd.DataFrame({"age": time, "failed": seen, "entry": entry})
-    fit = fit_lifetime(frame, kind, confidence=0.9).fit
+    fit = ac.fit_lifetime(frame, kind, confidence=0.9).fit
     expected = np.exp(best.x[:, None] + np.outer(errors, [0, -1.644854, 1.644854]))
     assert_allclose(fit.intervals.loc[["shape", "scale"]], expected, rtol=1e-4)
     assert fit.log_likelihood == pytest.approx(-best.fun)
 
 
 def test_an_exponential_rate_is_failures_over_exposure():
-    curve = fit_lifetime(CLEAN.assign(entry=100), "exponential")
+    curve = ac.fit_lifetime(CLEAN.assign(entry=100), "exponential")
     rate = 3 / (sum(TIMES) - 600)
     assert (curve.rate, curve.shape, curve.scale) == pytest.approx((rate, 1, 1 / rate))
     bounds = rate * np.exp(np.array([0, -1, 1]) * 1.959964 / math.sqrt(3))
@@ -96,14 +95,14 @@ def test_an_exponential_rate_is_failures_over_exposure():
 @pytest.mark.parametrize("kind", [*FAMILIES, "exponential"])
 @pytest.mark.parametrize("factor", [1e-9, 1e12])
 def test_the_unit_of_time_changes_only_the_scale(kind, factor):
-    one, other = (fit_lifetime(CLEAN.assign(time=CLEAN.time * f), kind) for f in (1, factor))
+    one, other = (ac.fit_lifetime(CLEAN.assign(time=CLEAN.time * f), kind) for f in (1, factor))
     assert (other.shape, other.scale / factor) == pytest.approx((one.shape, one.scale), rel=1e-8)
 
 
 @pytest.mark.parametrize("shape", [0.1, 500])
 def test_extreme_shapes_are_found(shape):
     lives = 7 * np.random.default_rng(0).weibull(shape, 400)
-    low, high = fit_lifetime(pd.DataFrame({"life": lives})).fit.intervals.iloc[0, 1:]
+    low, high = ac.fit_lifetime(pd.DataFrame({"life": lives})).fit.intervals.iloc[0, 1:]
     assert low < shape < high < 1.2 * low
 
 
@@ -111,7 +110,7 @@ def test_kaplan_meier_agrees_with_scipy():
     rng = np.random.default_rng(0)
     time, event = np.append(rng.integers(1, 20, 60), 30), np.append(rng.random(60) < 0.6, False)
     steps = stats.ecdf(stats.CensoredData.right_censored(time, ~event)).sf
-    curve = fit_lifetime(pd.DataFrame({"time": time, "event": event}), "Kaplan-Meier")
+    curve = ac.fit_lifetime(pd.DataFrame({"time": time, "event": event}), "Kaplan-Meier")
     assert_allclose(curve.survival(np.arange(35)), steps.evaluate(np.arange(35)))
     band = steps.confidence_interval(method="log-log")
     assert_allclose(curve.fit.intervals.lower, band.low.evaluate(curve.ages))
@@ -122,7 +121,7 @@ def test_kaplan_meier_counts_a_part_only_after_its_entry():
     frame = pd.DataFrame(
         {"time": [2, 5, 6], "event": [1, 1, 0], "entry": [0, 0, 2], "n": [1, 1, 3]}
     )
-    assert fit_lifetime(frame, "kaplan_meier").values == (1 / 2, 1 / 2 * 3 / 4)
+    assert ac.fit_lifetime(frame, "kaplan_meier").values == (1 / 2, 1 / 2 * 3 / 4)
 
 
 @pytest.mark.parametrize(
@@ -145,7 +144,7 @@ def test_kaplan_meier_counts_a_part_only_after_its_entry():
 )
 def test_other_spellings_give_the_same_curve(columns, keywords):
     frame = pd.DataFrame({"Age (hours)": TIMES, **columns})
-    assert fit_lifetime(frame, **keywords) == fit_lifetime(CLEAN)
+    assert ac.fit_lifetime(frame, **keywords) == ac.fit_lifetime(CLEAN)
 
 
 @pytest.mark.parametrize(
@@ -159,7 +158,7 @@ def test_other_spellings_give_the_same_curve(columns, keywords):
     ],
 )
 def test_grouped_files_give_the_same_curve(tmp_path, text):
-    curve, clean = fit_lifetime(saved(tmp_path, text)), fit_lifetime(CLEAN)
+    curve, clean = ac.fit_lifetime(saved(tmp_path, text)), ac.fit_lifetime(CLEAN)
     assert_allclose(curve.fit.intervals, clean.fit.intervals, rtol=1e-7)
 
 
@@ -201,7 +200,7 @@ def test_grouped_files_give_the_same_curve(tmp_path, text):
 )
 def test_what_cannot_be_fitted_is_refused(tmp_path, text, kind, said):
     with pytest.raises(ac.AnticipError, match=said):
-        fit_lifetime(saved(tmp_path, text), kind)
+        ac.fit_lifetime(saved(tmp_path, text), kind)
 
 
 @pytest.mark.parametrize(
@@ -215,17 +214,17 @@ def test_what_cannot_be_fitted_is_refused(tmp_path, text, kind, said):
 )
 def test_wrong_keywords_are_refused(keywords, said):
     with pytest.raises(ac.AnticipError, match=said):
-        fit_lifetime(CLEAN, **keywords)
+        ac.fit_lifetime(CLEAN, **keywords)
 
 
 def test_ages_alone_are_failures():
-    curve = fit_lifetime(CLEAN[["time"]])
+    curve = ac.fit_lifetime(CLEAN[["time"]])
     assert "Every part is taken to have failed" in repr(curve.fit)
-    assert fit_lifetime(CLEAN.rename(columns={"event": "lot"}), all_failed=True) == curve
+    assert ac.fit_lifetime(CLEAN.rename(columns={"event": "lot"}), all_failed=True) == curve
 
 
 def test_a_fit_tells_how_it_read_the_table_and_goes_into_a_model(tmp_path):
-    curve = fit_lifetime(CLEAN.assign(**{"<b>": 1}))
+    curve = ac.fit_lifetime(CLEAN.assign(**{"<b>": 1}))
     assert "6 parts in DataFrame: 3 failed, 3 right-censored" in repr(curve.fit)
     assert "Not used: &#x27;&lt;b&gt;" in curve._repr_html_()
     assert replace(curve, shape=2).fit is None
