@@ -7,7 +7,7 @@ BUNDLE := anticip/ui/static/workbench.js
 .PHONY: lab test lint
 
 lab: $(BUNDLE)
-	$(BIN)/jupyter lab notebooks/start.ipynb $(ARGS)
+	$(BIN)/anticip lab notebooks/start.ipynb $(ARGS)
 
 test: $(BUNDLE)
 	$(BIN)/pytest $(ARGS)
