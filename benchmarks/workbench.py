@@ -67,7 +67,7 @@ def finding(path: Path) -> tuple[str, str]:
 def opened(notebook: Notebook, path: Path) -> float:
     start = time.perf_counter()
     notebook.run(f"workbench = ac.Workbench({str(path)!r}); workbench")
-    notebook.page.locator(".ac-figure", has_text="%").first.wait_for()
+    notebook.page.locator(".ac-figure", has_text="%").first.wait_for(state="attached")
     return time.perf_counter() - start
 
 
