@@ -206,7 +206,8 @@ def read(source: Source) -> Model:
         if block.kind == "network":
             found = (_property(statement) for statement, _ in block.statements())
             notes = properties.parse(filter(None, found)).get("notes")
-            draft.about = {"name": block.head.strip('"'), "notes": notes}
+            name = block.head.strip('"')  # bnlearn calls every network "unknown"
+            draft.about = {"name": None if name == "unknown" else name, "notes": notes}
         elif block.kind == "variable":
             _variable(draft, block, unmodelled)
     unmodelled.refuse()

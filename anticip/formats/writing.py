@@ -6,10 +6,11 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from textwrap import shorten
 
-from anticip.errors import listing
+from anticip.errors import ModelError, listing
 from anticip.formats.splitting import SPLIT, narrowed
 from anticip.model import Costs, Model, Node, Table
 from anticip.model.distributions import Floats
+from anticip.model.edits import MAX_STATES
 from anticip.model.node import usual_healthy
 from anticip.temporal.still import still
 
@@ -67,6 +68,8 @@ def without_time(model: Model) -> tuple[Model, list[str]]:
         f"model.now, {model.now:,.10g} {model.time_unit}(s)"
     )
     if added := [name for name in static.nodes if name not in model.nodes]:
+        if any(len(static.nodes[name].states) > MAX_STATES for name in added):
+            raise ModelError(f"Its coupled processes have over {MAX_STATES:,} joint states.")
         said += f", coupled through the added {listing(added, most=4)}"
     return static, [said]
 
