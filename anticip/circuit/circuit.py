@@ -33,12 +33,13 @@ def plan_for(
     asked: Sequence[Scope],
     factors: Sequence[Factor],
     most_products: float = MAX_PRODUCTS,
+    runs: int = 1,
 ) -> Plan | None:
     """A plan whose inputs are a likelihood over each asked scope, then the factors."""
     scopes = [*asked, *(factor.scope for factor in factors)]
     if 1 in sizes:
         scopes = [tuple(v for v in scope if sizes[v] > 1) for scope in scopes]
-    return make_plan(sizes, scopes, most_products)
+    return make_plan(sizes, scopes, most_products, runs)
 
 
 class Circuit:

@@ -16,7 +16,8 @@ MAX_PRODUCTS = 2**33
 _MOST_ATTEMPTS = 32
 _HEAT = 0.3  # the share by which a move may typically raise its cost, at first
 _MOST_EFFORT = 500_000  # about microseconds, but counted, so that a plan is always the same
-_EFFORT_PER_PRODUCT = 0.04  # searching may take about as long as lowering would
+_EFFORT_PER_PRODUCT = 0.002  # for each run: searching may take about as long as running
+REUSED = 20  # runs that a plan is taken to serve if it is kept, or if it serves more
 
 
 class Step(NamedTuple):
@@ -43,27 +44,30 @@ class Plan:
 
 
 def make_plan(
-    sizes: Sequence[int], scopes: Sequence[Scope], most_products: float = MAX_PRODUCTS
+    sizes: Sequence[int], scopes: Sequence[Scope], most_products: float, runs: int
 ) -> Plan | None:
     """A cheap plan, or None if none is found within the limits.
 
     There must be two factors at least, and each variable must be in two at least: see `pad`.
     """
-    order = _search(sizes, scopes, most_products)
+    rate = _EFFORT_PER_PRODUCT * min(runs, REUSED)
+    order = _search(sizes, scopes, most_products, rate)
     if order.cost > 16 * most_products:
         return None
     tree = _Tree(sizes, scopes, order.variables)
-    tree.improve(int(min(order.cost * _EFFORT_PER_PRODUCT, _MOST_EFFORT) / 10))
+    tree.improve(int(min(order.cost * rate, _MOST_EFFORT) / 10))
     plan = tree.plan()
     return plan if plan.products <= most_products and plan.numbers <= MAX_NUMBERS else None
 
 
-def _search(sizes: Sequence[int], scopes: Sequence[Scope], most_products: float) -> Order:
+def _search(
+    sizes: Sequence[int], scopes: Sequence[Scope], most_products: float, rate: float
+) -> Order:
     scopes = [*dict.fromkeys(scopes)]
     best = min_fill(sizes, scopes, 4096 * most_products, 0)
     effort = best.effort
     for attempt in range(1, _MOST_ATTEMPTS if best.cost < math.inf else 0):
-        if effort > min(min(best.cost, most_products) * _EFFORT_PER_PRODUCT, _MOST_EFFORT):
+        if effort > min(min(best.cost, most_products) * rate, _MOST_EFFORT):
             break
         order = min_fill(sizes, scopes, best.cost, attempt)
         effort += order.effort

@@ -6,6 +6,8 @@ from itertools import islice
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from anticip.circuit.factors import Floats
 from anticip.inference.layout import Layout
 from anticip.model.node import Node
@@ -80,7 +82,7 @@ class Beliefs:
         coords: dict[str, Any] = {"state": list(self._layout.nodes[name].states)}
         coords = self._leading() | coords
         attrs = self._attrs(span)
-        return xr.DataArray(self.values[..., span], coords, list(coords), name, attrs)
+        return xr.DataArray(self.of(name), coords, list(coords), name, attrs)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._layout.nodes)
@@ -135,7 +137,7 @@ class Beliefs:
         cases = list(leading)
         data: dict[str, Any] = {
             "probability": ([*cases, "outcome"], self.values),
-            "log_evidence": (cases * (self.dim == "case"), self.log_evidence),
+            "log_evidence": (cases * np.ndim(self.log_evidence), self.log_evidence),
         }
         if self.error is not None:
             data["error"] = [*cases, "outcome"], self.error

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from anticip.circuit.circuit import Circuit, plan_for
-from anticip.circuit.plan import Plan
+from anticip.circuit.plan import REUSED, Plan
 from anticip.inference.layout import Layout
 from anticip.inference.network import Network
 from anticip.model.distributions import Table
@@ -30,7 +30,11 @@ class Compiled:
             self.plan = previous.plan
             self._earlier = vars(previous).get("circuit", previous._earlier)
         else:
-            self.plan = plan_for(self._sizes, self._asked, self._factors) if self._asked else None
+            self.plan = (
+                plan_for(self._sizes, self._asked, self._factors, runs=REUSED)
+                if self._asked
+                else None
+            )
 
     def _shape(self) -> object:
         return self._asked, self._sizes, [factor.scope for factor in self._factors]

@@ -18,6 +18,8 @@ from anticip.inference.network import Network
 from anticip.model.distributions import NoisyOr
 
 _GROUP_PRODUCTS = 2**22  # barren nodes share a circuit while it stays about this small
+_PATIENCE = 2.0**31  # products, for the core and again for the rest
+_PLANNING = 4  # planning and running a circuit once, against running it
 _STEP_PRODUCTS = 50_000  # what planning and starting one step costs, in products
 
 
@@ -93,16 +95,19 @@ class Piece:
 
 
 class Narrowed:
-    """The exact posteriors that can be had for one case. `too_wide` is a piece that could not."""
+    """The exact posteriors that can be had for one case. `too_wide` is a piece that could not.
 
-    def __init__(self, network: Network, likelihoods: Floats) -> None:
-        self.network, self.likelihoods = network, likelihoods
+    Unless it is `patient`, it leaves out the nodes that would take more than some seconds.
+    """
+
+    def __init__(self, network: Network, likelihoods: Floats, *, patient: bool = False) -> None:
+        self.network, self.likelihoods, self._patient = network, likelihoods, patient
+        self._budget = math.inf if patient else _PATIENCE
         self.part = Part(network, likelihoods, network.ancestry(observed(network, likelihoods)))
-        self.core = Piece(self.part, self.part.nodes, MAX_PRODUCTS)
+        self.core = Piece(self.part, self.part.nodes, min(MAX_PRODUCTS, self._budget))
         self.too_wide = None if self.core.fits else self.core
         self.posteriors: dict[int, Floats] = {}
         self._core_total = 0.0
-        self._budget = 2.0 * MAX_PRODUCTS
 
     def solve_core(self) -> float:
         """Returns log P(evidence). The core must fit."""
@@ -114,8 +119,8 @@ class Narrowed:
                 total += own
         return total
 
-    def solve_barren(self, give_up: bool) -> None:
-        """After the core. With `give_up`, nodes are left out once much time has been spent."""
+    def solve_barren(self) -> None:
+        """After the core."""
         network, known = self.network, self.posteriors
         core = set(known)
         barren = [node for node in network.everything() if node not in core]
@@ -125,11 +130,11 @@ class Narrowed:
             for node, parents in entangled.items()
             if isinstance(network.families[node].distribution, NoisyOr) and core.issuperset(parents)
         }
-        if sum(len(parents) + 1 for parents in tests.values()) * self.core.products > self._budget:
+        if sum(len(parents) + 1 for parents in tests.values()) * self.core.products > _PATIENCE:
             tests = {}
         summaries = self._summaries(tests)
         # Children first: the circuit of a node answers for its ancestors too.
-        self._solve_group([node for node in entangled if node not in tests][::-1], give_up)
+        self._solve_group([node for node in entangled if node not in tests][::-1])
         for node in barren:
             parents, family = network.parents[node], network.families[node]
             if node in known or not all(parent in known for parent in parents):
@@ -189,21 +194,24 @@ class Narrowed:
                 lanes, starts = [], {}
         return found
 
-    def _solve_group(self, targets: list[int], give_up: bool) -> None:
+    def _solve_group(self, targets: list[int]) -> None:
         """Solve barren nodes in one circuit, or else by halves."""
         targets = [node for node in targets if node not in self.posteriors]
-        if not targets or (self.too_wide and not give_up) or (give_up and self._budget < 0):
+        hopeless = self.too_wide if self._patient else self._budget < 4 * self.core.products
+        if not targets or hopeless:
             return
         nodes = self.network.ancestry([*self.part.nodes, *targets])
         part = Part(self.network, self.likelihoods, nodes)
         shared = max(_GROUP_PRODUCTS * len(targets) ** 0.5, 8 * self.core.products)
-        piece = Piece(part, targets, min(shared, MAX_PRODUCTS) if targets[1:] else MAX_PRODUCTS)
-        self._budget -= piece.products + _STEP_PRODUCTS * len(part.reduced.joint)
+        most = min(shared if targets[1:] else math.inf, self._budget, MAX_PRODUCTS)
+        piece = Piece(part, targets, most)
+        tried = piece.products if piece.fits else min(most, _PATIENCE / 64)
+        self._budget -= _PLANNING * tried + _STEP_PRODUCTS * len(part.reduced.joint)
         if piece.fits:
             lone = {node: part.alone(node)[0] for node in targets if node not in part.leaders}
             self.posteriors |= piece.solve()[0] | lone
         elif len(targets) == 1:
             self.too_wide = piece
         else:
-            self._solve_group(targets[: len(targets) // 2], give_up)
-            self._solve_group(targets[len(targets) // 2 :], give_up)
+            self._solve_group(targets[: len(targets) // 2])
+            self._solve_group(targets[len(targets) // 2 :])

@@ -55,7 +55,7 @@ def _exactly(ready: Compiled, case: Floats, method: str, values: Floats) -> tupl
     everything = list(range(len(ready.layout.sizes)))
     if method == "approximate":
         return np.nan, everything
-    narrowed = Narrowed(ready.network, case)
+    narrowed = Narrowed(ready.network, case, patient=method == "exact")
     if narrowed.part.reduced.constant == -np.inf:
         return -np.inf, []
     if ready.plan and (narrowed.too_wide or 64 * narrowed.core.products > ready.plan.products):
@@ -65,7 +65,7 @@ def _exactly(ready: Compiled, case: Floats, method: str, values: Floats) -> tupl
     if not narrowed.too_wide:
         if (total := narrowed.solve_core()) == -np.inf:
             return total, []
-        narrowed.solve_barren(give_up=method == "auto")
+        narrowed.solve_barren()
     left = [node for node in everything if node not in narrowed.posteriors]
     if left and ready.plan:
         values[None] = ready.circuit.posteriors(case[None])[0]

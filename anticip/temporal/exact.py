@@ -118,7 +118,7 @@ class Exact:
             asked += [scope for _, scope in query.subsets] + [each[0] for each in query.bridges]
             query.factors += pad(problem.sizes, asked + [f.scope for f in query.factors])
             most = min(most, MAX_PRODUCTS) if targets[1:] else MAX_PRODUCTS
-            query.plan = plan_for(problem.sizes, asked, query.factors, most)
+            query.plan = plan_for(problem.sizes, asked, query.factors, most, len(times))
             self._budget -= _STEP_PRODUCTS * len(query.factors)
             self._budget -= 3 * len(times) * query.plan.products if query.plan else 0
             if self._budget < 0 or not (query.plan or targets[1:]):

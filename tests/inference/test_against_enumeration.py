@@ -21,7 +21,7 @@ PATHS = {
         (circuit, "_MOST_LOWERED_PRODUCTS", 0),
         (circuit, "_TRUSTED_TOTAL", np.inf),
     ],
-    "compiled for the evidence": [("anticip.inference.compiled.plan_for", lambda *_: None)],
+    "compiled for the evidence": [("anticip.inference.compiled.plan_for", lambda *_, **__: None)],
 }
 
 
