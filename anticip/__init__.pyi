@@ -33,10 +33,13 @@ from .model.curves import ScipyCurve as ScipyCurve
 from .model.curves import Weibull as Weibull
 from .model.merging import merge as merge
 from .model.merging import merge_nodes as merge_nodes
-from .monitors.batch import monitor as monitor
 from .monitors.c2po import read_monitors as read_monitors
 from .monitors.c2po import write_monitors as write_monitors
 from .monitors.stream import MonitorStream as MonitorStream
+from .telemetry.replay import replay as replay
+from .telemetry.result import Replay as Replay
+from .telemetry.stream import ReplayStream as ReplayStream
+from .telemetry.watching import monitor as monitor
 from .temporal.fitting import fit_lifetime as fit_lifetime
 from .temporal.forecast import forecast as forecast
 from .temporal.look import infer as infer

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 import reelay
 
-from anticip.monitors.batch import monitor
+from anticip import monitor
 from anticip.monitors.stream import MonitorStream
 
 ROUNDS = 5

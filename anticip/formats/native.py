@@ -4,7 +4,7 @@ A field is never dropped in silence: one that this version doesn't know stops th
 """
 
 import re
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import msgspec
@@ -16,6 +16,8 @@ from anticip.formats import native_dynamics
 from anticip.formats.reading import Source, Unreadable
 from anticip.model import Costs, Keywords, Model, Node, Remark, Report
 from anticip.model.report import RemarkKind
+from anticip.model.watch import Watch
+from anticip.monitors.syntax import FormulaError
 
 FORMAT = "anticip"
 VERSION = 1
@@ -85,6 +87,8 @@ class _File(_Strict):
     time_unit: str = "hour"
     now: float = 0.0
     notes: str = ""
+    monitors: dict[str, str] = {}
+    bindings: dict[str, dict[str, str]] = {}
     report: _Report | None = None
 
 
@@ -164,11 +168,30 @@ def read(source: Source) -> Model:
             nodes[name] = _keywords(node, sizes)
         start = data.find(b'"now"') if file.now < 0 else start
         about = {key: getattr(file, key) for key in ("name", "time_unit", "now", "notes")}
-        return Model.build(nodes, report=report, **about)
+        return _watched(Model.build(nodes, report=report, **about), file, data, end)
     except msgspec.DecodeError as error:
         raise _invalid(error, data, start) from None
     except ModelError as error:
         raise Unreadable(str(error), _line(data, starts.get(error.node, start))) from None
+
+
+def _watched(model: Model, file: _File, data: bytes, after_nodes: int) -> Model:
+    """The model with the file's monitors and bindings."""
+    section, text = b'"monitors"', ""
+    try:
+        watch = Watch().with_monitors(file.monitors)
+        section = b'"bindings"'
+        for text, formulas in file.bindings.items():
+            watch = watch.with_binding(model.nodes[text], formulas)
+        text = ""
+        model.restore(replace(model.snapshot(), watch=watch.checked(model.nodes)))
+    except (ModelError, FormulaError) as error:
+        if isinstance(error, FormulaError):
+            section, text = b'"monitors"' if error.name in file.monitors else section, error.text
+        start = max(data.find(section, after_nodes), data.find(section))
+        start = max(start, data.find(_inline(text).encode(), start) if text else 0)
+        raise Unreadable(str(error), _line(data, start)) from None
+    return model
 
 
 def _inline(value: object) -> str:
@@ -238,6 +261,9 @@ def write(model: Model) -> tuple[str, list[str]]:
     if model.notes:
         fields["notes"] = _inline(model.notes)
     fields["nodes"] = _block("[]", _nodes(model), 1)
+    for key, entries in asdict(model.snapshot().watch).items():
+        if entries:
+            fields[key] = _object({name: _inline(each) for name, each in entries.items()}, 1)
     if report := model.report:
         remarks = _block("[]", list(map(_inline, report.remarks)), 2)
         fields["report"] = _object({"source": _inline(report.source), "remarks": remarks}, 1)

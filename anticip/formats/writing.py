@@ -96,6 +96,8 @@ class Export:
                 self.lose(f"the {what} of {{}} are left out", filter(has, snapshot.nodes))
         if snapshot.notes and "model notes" not in holds:
             self.losses.append("the model's notes are left out")
+        if snapshot.watch:
+            self.losses.append("the monitors and bindings are left out")
         if snapshot.time_unit != Model().time_unit:
             self.losses.append(f"the time unit {snapshot.time_unit!r} is left out")
         names = distinct((node.name for node in snapshot.nodes), node_name)

@@ -10,9 +10,11 @@ from anticip.model import edits, keywords, reshape, retiming
 from anticip.model.distributions import Deterministic, Gate, NoisyOr, Table, check_table_size
 from anticip.model.dynamics import Lifetime
 from anticip.model.joining import Joiner
-from anticip.model.model import Model, Snapshot
+from anticip.model.model import Model, Nodes, Snapshot
 from anticip.model.node import HEALTHY_NAMES, Node
 from anticip.model.report import Report
+from anticip.model.watch import Watch
+from anticip.model.watch_merging import followed, fused, joined
 
 _TIMED = {"rate", "mtbf", "mttf", "mttr"}
 _GAP = 300.0  # between the drawings of merged models
@@ -29,11 +31,11 @@ def merge(*models: Model) -> Model:
     if not models or not all(isinstance(model, Model) for model in models):
         raise ModelError("merge takes one or more models, as in merge(tree, matrix, fmea).")
     snapshots = [model.snapshot() for model in models]
-    joiner = Joiner({})
+    joiner, watch = Joiner({}), Watch()
     for snapshot in snapshots:
         joiner.place = snapshot.name
         _check_time_unit(snapshots[0], snapshot)
-        _add(joiner, snapshot)
+        watch = joined(watch, _add(joiner, snapshot), joiner)
     joiner.settle_priors()
     joiner.place = ""
     now = _now(joiner, snapshots)
@@ -56,7 +58,8 @@ def merge(*models: Model) -> Model:
     notes = "\n\n".join(dict.fromkeys(each.notes for each in snapshots if each.notes))
     report = Report(name, (*joiner.remarks, *own, *inherited))
     nodes = tuple(joiner.nodes.values())
-    return Model.from_snapshot(Snapshot(name, snapshots[0].time_unit, notes, nodes, report, now))
+    unit, watch = snapshots[0].time_unit, watch.checked(Nodes(joiner.nodes))
+    return Model.from_snapshot(Snapshot(name, unit, notes, nodes, report, now, watch))
 
 
 def merge_nodes(model: Model, names: Iterable[str], into: str | None = None) -> Node:
@@ -73,11 +76,13 @@ def merge_nodes(model: Model, names: Iterable[str], into: str | None = None) -> 
         kept, *gone = (model.nodes[name].name for name in group)
         joiner = Joiner(dict(model.nodes))
         _fuse(joiner, kept, gone)
+        watch = fused(model.snapshot().watch, model.nodes, kept, gone, joiner)
         joiner.place = ""
         joiner.say("summary", f"Merged {listing(gone)} into {kept!r}.", kept)
         report = (model.report or Report(model.name)).renamed(dict.fromkeys(gone, kept))
         report = replace(report, remarks=(*report.remarks, *joiner.remarks))
-        model.restore(replace(model.snapshot(), nodes=tuple(joiner.nodes.values()), report=report))
+        nodes = tuple(joiner.nodes.values())
+        model.restore(replace(model.snapshot(), nodes=nodes, report=report, watch=watch))
         name = kept if into is None else into
         model.rename(kept, name)
         return model.nodes[name]
@@ -126,18 +131,23 @@ def _now(joiner: Joiner, snapshots: list[Snapshot]) -> float:
     return now
 
 
-def _add(joiner: Joiner, snapshot: Snapshot) -> None:
-    incoming = {node.name: node for node in snapshot.nodes}
-    for name in [name for name in incoming if name in joiner.nodes]:
-        if not _align(joiner, incoming, name, joiner.nodes[name]):
+def _add(joiner: Joiner, snapshot: Snapshot) -> Watch:
+    """Join a model's nodes. Returns its monitors and bindings, in the names that they then have."""
+    incoming, watch = {node.name: node for node in snapshot.nodes}, snapshot.watch
+    for name, node in [(name, node) for name, node in incoming.items() if name in joiner.nodes]:
+        if _align(joiner, incoming, name, joiner.nodes[name]):
+            watch = followed(watch, node, incoming[name])
+        else:
             apart = joiner.free_name(name, snapshot.name, incoming)
             text = f"{_mismatch(joiner.nodes[name], incoming[name])} The second is now {apart!r}."
             joiner.say("conflict", text, name, apart)
             incoming = {n.name: n for n in edits.renamed(incoming.values(), name, apart)}
+            watch = watch.moved(name, apart)
     shared = [node for name, node in incoming.items() if name in joiner.nodes]
     joiner.nodes |= _beside(joiner.nodes, incoming)
     for node in shared:
         joiner.join(replace(node, position=None))
+    return watch
 
 
 def _beside(placed: Mapping[str, Node], incoming: Mapping[str, Node]) -> dict[str, Node]:

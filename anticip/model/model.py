@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 from typing import Any, NoReturn, Self, Unpack
 
@@ -14,6 +14,7 @@ from anticip.model.distributions import Floats, check_table_size
 from anticip.model.keywords import Keywords, Options, keywords_of, text
 from anticip.model.node import Node
 from anticip.model.report import Report
+from anticip.model.watch import Binding, Watch
 
 FILE_TOLERANCE = 0.01  # files round their numbers, so rows this near to 1 are normalised
 
@@ -36,6 +37,7 @@ class Snapshot:
     nodes: tuple[Node, ...]
     report: Report | None = None
     now: float = 0.0
+    watch: Watch = field(default_factory=Watch)
 
 
 class Model:
@@ -124,6 +126,17 @@ class Model:
         """Every (parent, child) pair."""
         return [(parent, node.name) for node in self._nodes.values() for parent in node.parents]
 
+    @property
+    def monitors(self) -> Mapping[str, str]:
+        """The formulas by name."""
+        return MappingProxyType(self._about.watch.monitors)
+
+    @property
+    def bindings(self) -> Mapping[str, Binding]:
+        """For each bound node, the formulas by state."""
+        bindings = self._about.watch.bindings
+        return MappingProxyType({node: MappingProxyType(each) for node, each in bindings.items()})
+
     def children(self, name: str) -> tuple[str, ...]:
         name = self._nodes[name].name
         return tuple(node.name for node in self._nodes.values() if name in node.parents)
@@ -180,7 +193,10 @@ class Model:
     def update(self, name: str, **keywords: Unpack[Keywords]) -> Node:
         """Change a node, with the keywords of `add`. The numbers that still apply are kept."""
         with self._editing():
-            self._nodes.update({n.name: n for n in edits.updated(self._nodes, name, keywords)})
+            changed = {node.name: node for node in edits.updated(self._nodes, name, keywords)}
+            watch = self._about.watch.restated(self._nodes[name], changed[name])
+            self._nodes.update(changed)
+            self._about = replace(self._about, watch=watch)
             return self._nodes[name]
 
     def connect(self, parent: str, child: str) -> None:
@@ -198,9 +214,10 @@ class Model:
             self.update(child, parents=[p for p in self._nodes[child].parents if p != parent])
 
     def remove(self, *names: str) -> None:
-        """Remove nodes and their arcs."""
+        """Remove nodes, with their arcs and bindings. No formula may ask for their probability."""
         with self.transaction():
             gone = {self._nodes[name].name for name in names}
+            watch = self._about.watch.without_nodes(gone)
             for node in list(self._nodes.values()):
                 if node.name not in gone and not gone.isdisjoint(node.parents):
                     self.update(node.name, parents=[p for p in node.parents if p not in gone])
@@ -211,15 +228,49 @@ class Model:
             with self._editing():
                 for name in gone:
                     del self._nodes[name]
+                self._about = replace(self._about, watch=watch)
 
     def rename(self, old: str, new: str) -> None:
         """Rename a node. It keeps its place in the order."""
         with self._editing():
             if self._nodes[old].name != text(new, "A node's name", blank=False):
                 self._check_free(new)
+            self._about = replace(self._about, watch=self._about.watch.moved(old, str(new)))
             self._replace_nodes(edits.renamed(self._nodes.values(), old, str(new)))
             if self.report:
                 self._about = replace(self._about, report=self.report.renamed({old: str(new)}))
+
+    def add_monitor(self, name: str, formula: str) -> None:
+        """Name a formula on signals, other monitors and posteriors, written `P(node = state)`."""
+        with self.lock:
+            self._about.watch.check_free(name)
+            self._watch(lambda watch: watch.with_monitors({name: formula}))
+
+    def update_monitor(self, name: str, formula: str) -> None:
+        self._watch(lambda watch: watch.with_monitors({watch.known(name): formula}))
+
+    def rename_monitor(self, old: str, new: str) -> None:
+        """Rename a monitor, in the formulas that use it too."""
+        self._watch(lambda watch: watch.with_monitor_renamed(old, new))
+
+    def remove_monitor(self, *names: str) -> None:
+        """Remove monitors that no other formula uses."""
+        self._watch(lambda watch: watch.without_monitors(names))
+
+    def bind(self, name: str, formulas: Binding | str) -> None:
+        """In a replay, observe a node in the state whose formula is true. It replaces a binding.
+
+        While all the formulas are false, the node is in one of the states that have none. A single
+        formula stands for the unhealthy state of a node with two.
+        """
+        self._watch(lambda watch: watch.with_binding(self._nodes[name], formulas))
+
+    def unbind(self, *names: str) -> None:
+        self._watch(lambda watch: watch.without_bindings({self._nodes[n].name for n in names}))
+
+    def _watch(self, change: Callable[[Watch], Watch]) -> None:
+        with self._editing():
+            self._about = replace(self._about, watch=change(self._about.watch).checked(self._nodes))
 
     def describe(
         self,

@@ -72,7 +72,8 @@ class Evaluator:
 
     def __init__(self, program: Program, terms: Sequence[int] | None = None) -> None:
         self.terms = [program.roots[name] for name in program.outputs] if terms is None else terms
-        self._inputs = program.inputs
+        used = set(program.below(self.terms))
+        self._inputs = {key: term for key, term in program.inputs.items() if term in used}
         self._instructions = _instructions(program, self.terms)
         windows = [term.value for term in program.terms if isinstance(term.value, Window)]
         self._reach = max((w.most(w.far or w.near) for w in windows if w.timed), default=0)

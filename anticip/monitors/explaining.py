@@ -100,12 +100,12 @@ class Explainer:
         return [Reason(name, text, span, sample, time, value, "; ".join(notes), tuple(because))]
 
     def _value(self, term: int, at: int) -> bool | float | str | None:
-        op, _, key, kind = self._program.terms[term]
+        op, _, _, kind = self._program.terms[term]
         value = self._values[term][at]
         if kind == "truth":
             return _VERDICTS[int(value)]
         if op == "input" and is_code(value):
-            return self._telemetry.recording.spelling(key, value)
+            return self._telemetry.texts.get(value, float(value))
         return None if np.isnan(value) else float(value)
 
     def _causes(self, term: int, at: int, notes: list[str]) -> Iterator[Cause]:

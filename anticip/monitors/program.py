@@ -1,7 +1,7 @@
 """A set of named formulas, checked and reduced to one list of terms in which each occurs once."""
 
 import graphlib
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from anticip.errors import AnticipError, listing, suggestion
@@ -62,7 +62,8 @@ class Program:
     """Formulas by name. One may use another's name; its own name means the signal of that name.
 
     `outputs` names the formulas that are wanted, by default all. Only what they use is read.
-    A formula may be a quantity, unless it is among the `conditions`.
+    A formula may be a quantity, unless it is `feeding` a network. It is then a condition that never
+    looks ahead, as by `latest`, and it and its sub-formulas read the previous posteriors.
     """
 
     def __init__(
@@ -70,7 +71,7 @@ class Program:
         formulas: Formulas,
         outputs: Iterable[str] | None = None,
         *,
-        conditions: Container[str] = (),
+        feeding: Collection[str] = (),
     ) -> None:
         self.texts = _named(formulas)
         self.trees = {name: parse(text, name) for name, text in self.texts.items()}
@@ -91,13 +92,15 @@ class Program:
         self._known: dict[Term, int] = {}
         self._sources: dict[int, Input] = {}
         self._uses: dict[str, dict[str, Span]] = {}
+        self._fed_back = self._reached(feeding)
         for name in self._ordered():
             self._here = (name, self.trees[name].span)
             try:
                 tree = self.trees[name]
-                root = (
-                    self._as("truth", tree, None) if name in conditions else self._lower(tree, None)
-                )
+                if name in feeding:
+                    root = self._latest(self._as("truth", tree, None), tree.span)
+                else:
+                    root = self._lower(tree, None)
             except Fault as fault:
                 raise FormulaError(fault.args[0], self.texts[name], fault.args[1], name) from None
             self.roots[name] = root
@@ -238,8 +241,11 @@ class Program:
     def _operation(self, node: Syntax, scope: dict[str, Any] | None) -> int:
         op, value = node.op, node.value
         match op:
-            case "name" | "probability":
-                return self._add("input", (), value, "any" if op == "name" else "number")
+            case "name":
+                return self._add("input", (), value, "any")
+            case "probability":
+                key = value._replace(previous=self._here[0] in self._fed_back)
+                return self._add("input", (), key, "number")
             case "number":
                 return self._add(op, (), float(value), "number")
             case "text":
@@ -274,19 +280,23 @@ class Program:
                 given[parameter] = bound(arg) if scope is None else scope["d"]
         if function.body:
             return self._lower(parse(function.body), given)
-        window = given.pop("d", None)
         if function.name == "latest":
-            samples, ticks, bounded = self.horizons[given["condition"]]
-            if not bounded or max(samples, ticks) > MAX_TICKS:
-                reason = "this looks ahead without limit, so it never settles. Bound it: [0,30s]."
-                raise Fault(reason, node.args[0].span)
-            if samples and ticks:
-                reason = "this looks ahead both in samples and in time. Use one kind of bound."
-                raise Fault(reason, node.args[0].span)
-            if not samples and not ticks:
-                return int(given["condition"])
-            window = Window(samples or ticks, None, bool(ticks))
+            return self._latest(given["condition"], node.args[0].span)
+        window = given.pop("d", None)
         return self._add(function.name, given.values(), window, function.kind)
+
+    def _latest(self, condition: int, span: Span) -> int:
+        samples, ticks, bounded = self.horizons[condition]
+        if not bounded or max(samples, ticks) > MAX_TICKS:
+            reason = "this looks ahead without limit, so it never settles. Bound it: [0,30s]."
+            raise Fault(reason, span)
+        if samples and ticks:
+            reason = "this looks ahead both in samples and in time. Use one kind of bound."
+            raise Fault(reason, span)
+        if not samples and not ticks:
+            return condition
+        window = Window(samples or ticks, None, bool(ticks))
+        return self._add("latest", [condition], window, "truth")
 
 
 def _timed(term: Term) -> bool:

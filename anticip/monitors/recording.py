@@ -12,7 +12,7 @@ import xarray as xr
 
 from anticip.errors import AnticipError, listing, suggestion
 from anticip.monitors.tape import Array
-from anticip.monitors.texts import code, meaning
+from anticip.monitors.texts import code, is_code, meaning
 from anticip.tables import Question, fold
 from anticip.tables.cells import readings
 
@@ -53,6 +53,8 @@ class Recording:
     units: dict[str, str] = field(default_factory=dict)
     repeated: frozenset[str] = frozenset()
     r2u2: bool = False
+    codes: dict[float, str] = field(default_factory=dict)
+    """The text of each code that `numbers` has given."""
 
     def find(self, name: Any) -> Any:
         """The column of that name, or the only one that differs by case, spaces or a unit."""
@@ -101,15 +103,13 @@ class Recording:
             except Question as error:
                 place = self.place(int((rows == number).argmax()), name)
                 raise Question(f"{place}: {error}", error.keyword, error.choices) from None
+            if isinstance(cell, str) and is_code(values[number]):
+                self.codes.setdefault(values[number], cell)
         return np.array([*values, np.nan])[rows]
 
     def texts(self, name: Any) -> list[str]:
         """The different cells of a signal, as text."""
         return [str(cell) for cell in pd.unique(self.columns[self.find(name)])]
-
-    def spelling(self, name: Any, number: float) -> str | float:
-        """The text in a signal that has this code."""
-        return next((text for text in self.texts(name) if code(text) == number), float(number))
 
 
 def shown_mark(cells: Iterable[object]) -> str | None:

@@ -52,6 +52,13 @@ class Intake:
         self._names: list[Any] | None = None if period is None else []
         self._origin = self._previous = None
         self._count = 0
+        self.texts: dict[float, str] = {}
+        """With `supplied`, the text of each code in the columns so far."""
+
+    @property
+    def timed(self) -> bool:
+        """Whether the samples so far have had stamps or a period."""
+        return bool(self._names) or self._period is not None
 
     def take(self, samples: Samples, time: Any = None) -> tuple[Array, Array, dict[Input, Array]]:
         """The stamps, ticks and columns of these samples. After an error, nothing has changed."""
@@ -78,12 +85,38 @@ class Intake:
         else:
             stamps = counted(self._count, self._count + recording.length, self._period)
         ticks = elapsed(stamps, self._origin, self._previous)
+        if self._supplied and not recording.codes.keys() <= self.texts.keys():
+            self.texts = recording.codes | self.texts
         if len(ticks):
             if not self._count:
                 self._origin, self._names = stamps.values[0], names
             self._previous, self._count = stamps.values[-1], self._count + len(ticks)
         # The evaluator keeps some of these, and a live source may reuse its buffers.
         return stamps.values.copy(), ticks, {key: each.copy() for key, each in columns.items()}
+
+
+class Ledger:
+    """Gives the evaluator's results their places and stamps, which it holds until then."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._stamps = Tape()
+        self._reported = dict.fromkeys(names, 0)
+
+    def settle(self, stamps: Array, parts: list[Array]) -> dict[str, Verdicts]:
+        """Take the stamps of new samples, and the values that these settled."""
+        self._stamps = self._stamps.widened(stamps)  # 0 may be followed by 0.5
+        verdicts = self.label(parts)
+        self._reported = {name: each.start + len(each.values) for name, each in verdicts.items()}
+        self._stamps = self._stamps.since(min(self._reported.values(), default=self._stamps.stop))
+        return verdicts
+
+    def label(self, parts: list[Array]) -> dict[str, Verdicts]:
+        return {
+            name: Verdicts(
+                start, self._stamps.view(start, start + len(values)).copy(), numbers(values)
+            )
+            for (name, start), values in zip(self._reported.items(), parts, strict=True)
+        }
 
 
 class MonitorStream:
@@ -108,11 +141,11 @@ class MonitorStream:
             self.program, time=time, time_unit=time_unit, period=period, dayfirst=dayfirst
         )
         self._evaluator = Evaluator(self.program)
-        self._stamps = Tape()
-        self._reported = [0] * len(self.program.outputs)
+        self._ledger = Ledger(self.program.outputs)
 
     def __repr__(self) -> str:
-        return f"<MonitorStream: {len(self._reported)} formulas, {self._stamps.stop:,} samples>"
+        formulas, samples = len(self.program.outputs), self._evaluator.count
+        return f"<MonitorStream: {formulas} formulas, {samples:,} samples>"
 
     def push(self, samples: Samples, time: Any = None) -> dict[str, Verdicts]:
         """Take a dict of values, or a chunk, and return the verdicts that it settles.
@@ -121,42 +154,25 @@ class MonitorStream:
         answers for each sample at once. One that looks ahead answers when its window has closed.
         """
         stamps, ticks, columns = self._intake.take(samples, time)
-        held = self._stamps
-        if len(stamps) and held.stop > held.start and stamps.dtype != held.data.dtype:
-            kind = np.result_type(stamps, held.data)  # 0 may be followed by 0.5
-            stamps, held = (
-                stamps.astype(kind),
-                held._replace(data=held.data.astype(kind), filled=None),
-            )
-        self._stamps = held.extended(stamps)
-        verdicts = self._verdicts(self._evaluator.push(ticks, columns))
-        self._reported = [each.start + len(each.values) for each in verdicts.values()]
-        self._stamps = self._stamps.since(min(self._reported, default=self._stamps.stop))
-        return verdicts
+        return self._ledger.settle(stamps, self._evaluator.push(ticks, columns))
 
     def pending(self) -> dict[str, Verdicts]:
         """The verdicts that `push` still owes, as they stand. A true or false one is final.
 
         After the last sample, these complete the run. The stream can also go on afterwards.
         """
-        return self._verdicts(self._evaluator.pending())
+        return self._ledger.label(self._evaluator.pending())
 
     def copy(self) -> "MonitorStream":
         """A stream that goes on separately from here."""
         twin = copy.copy(self)
         twin._intake, twin._evaluator = copy.copy(self._intake), self._evaluator.copy()
+        twin._ledger = copy.copy(self._ledger)
         return twin
 
-    def _verdicts(self, parts: list[Array]) -> dict[str, Verdicts]:
-        return {
-            name: Verdicts(
-                start, self._stamps.view(start, start + len(values)).copy(), _numbers(values)
-            )
-            for name, start, values in zip(self.program.outputs, self._reported, parts, strict=True)
-        }
 
-
-def _numbers(values: Array) -> Array:
+def numbers(values: Array) -> Array:
+    """The evaluator's values as results show them: conditions as 1, 0 and NaN."""
     if values.dtype != np.int8:
         return values.copy()
     return (

@@ -3,6 +3,7 @@
 import functools
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -103,6 +104,8 @@ class Probability(NamedTuple):
 
     node: str
     state: str
+    previous: bool = False
+    """Whether it is that of the sample before, as a formula that feeds the network reads it."""
 
     def __str__(self) -> str:
         return f"P({quote(self.node)} = {quote(self.state)})"
@@ -256,6 +259,14 @@ def parse(text: str, name: str = "") -> Syntax:
         return _tree(text)
     except Fault as fault:
         raise FormulaError(fault.args[0], text, fault.args[1], name) from None
+
+
+def rewritten(text: str, change: Callable[[Syntax], str | None]) -> str:
+    """The formula with other text for some of its names or `P(...)` terms. The rest is as typed."""
+    for part in reversed(parse(text).walk()):
+        if (new := change(part)) is not None:
+            text = f"{text[: part.span[0]]}{new}{text[part.span[1] :]}"
+    return text
 
 
 @functools.lru_cache(maxsize=4096)

@@ -43,6 +43,14 @@ class Tape(NamedTuple):
         filled[0] = end
         return Tape(data, base, start, end, filled)
 
+    def widened(self, values: Array) -> "Tape":
+        """As `extended`, for values whose type may be wider than that of those held."""
+        if not len(values) or self.start == self.stop or values.dtype == self.data.dtype:
+            return self.extended(values)
+        kind = np.result_type(values, self.data)
+        held = self if kind == self.data.dtype else self._replace(data=self.data.astype(kind))
+        return held.extended(values.astype(kind))
+
     def since(self, sample: int) -> "Tape":
         """The tape without what came before this sample."""
         data, base, start, stop, filled = self

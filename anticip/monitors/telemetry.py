@@ -25,11 +25,9 @@ NO_STAMPS = "Name their column with time=, or give the time between samples, as 
 _USUAL_STEPS_HELD = 3
 
 
-class Options(TypedDict, total=False):
+class Reading(TypedDict, total=False):
     """How to read telemetry. docs/telemetry.md describes each."""
 
-    time: TimeColumn | None
-    run: str | None
     time_unit: str | None
     period: Duration | None
     resample: Duration | None
@@ -39,6 +37,11 @@ class Options(TypedDict, total=False):
     encoding: str | None
     sheet: str | int | None
     header: int | None
+
+
+class Options(Reading, total=False):
+    time: TimeColumn | None
+    run: str | None
 
 
 class Run(NamedTuple):
@@ -56,7 +59,16 @@ class Telemetry:
     runs: list[Run]
     timed: bool
     """False if there are no stamps, and `stamps` number the samples."""
-    recording: Recording
+    texts: Mapping[float, str]
+    """The text that each code in the columns stands for."""
+
+    def spelled(self, key: Input) -> Array:
+        """A column with text in place of its codes."""
+        column = self.columns[key]
+        if not self.texts or not np.isin(column, list(self.texts)).any():
+            return column
+        distinct, rows = np.unique(column, return_inverse=True)
+        return np.array([self.texts.get(each, each) for each in distinct.tolist()], object)[rows]
 
     def coordinates(self) -> dict[str, Any]:
         """For an xarray object over "time"."""
@@ -120,7 +132,7 @@ def read_telemetry(
         np.concatenate([p.values for p in parts]),
         np.concatenate([*map(elapsed, parts)]),
     )
-    telemetry = Telemetry(values, ticks, columns, runs, timed, recording)
+    telemetry = Telemetry(values, ticks, columns, runs, timed, recording.codes)
     if (resample := options.get("resample")) is None or not recording.length:
         return telemetry
     if not timed:
@@ -206,7 +218,7 @@ def _resampled(telemetry: Telemetry, step: int, longest: int | None, unit: int) 
         runs.append(Run(label, slice(start, start + count)))
     joined = {key: np.concatenate(parts) for key, parts in columns.items()}
     return Telemetry(
-        np.concatenate(stamps), np.concatenate(grids), joined, runs, True, telemetry.recording
+        np.concatenate(stamps), np.concatenate(grids), joined, runs, True, telemetry.texts
     )
 
 

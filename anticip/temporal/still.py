@@ -1,7 +1,10 @@
 """A model at one time, as a static network."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -11,6 +14,9 @@ from anticip.inference.layout import Layout
 from anticip.model import Deterministic, Lifetime, Model, Node, Snapshot, Table
 from anticip.temporal.history import History, time_of
 from anticip.temporal.persistence import Persistence, at_age
+
+if TYPE_CHECKING:
+    from anticip.temporal.problem import Block
 
 _MOST_STATES = 2**18
 
@@ -27,16 +33,23 @@ def still(model: Model, at: float | None = None) -> Model:
 def frozen(snapshot: Snapshot, time: float) -> Snapshot:
     nodes = {node.name: node for node in snapshot.nodes}
     if time and any(not isinstance(node.dynamics, Lifetime | None) for node in snapshot.nodes):
-        for moving, held, joint in _blocks(snapshot, time):
-            nodes |= _as_static(moving, held, joint, nodes)
+        for moving, held, joint in blocks(snapshot):
+            nodes |= _as_static(moving, held, joint(np.array([time]))[0], nodes)
     else:
         nodes = {name: at_age(node, time) for name, node in nodes.items()}
     return replace(snapshot, nodes=tuple(nodes.values()), now=0.0)
 
 
-def _blocks(snapshot: Snapshot, time: float) -> list[tuple[list[Node], list[Node], Floats]]:
-    """Sets of processes, the keepers that they depend on, and P(processes | keepers)."""
-    from anticip.temporal.joint import Joint
+class Tied(NamedTuple):
+    """Processes, the keepers that they depend on, and P(processes | keepers) at rising times."""
+
+    moving: list[Node]
+    held: list[Node]
+    joint: Callable[[Floats], Floats]
+    """Axes: the time, each keeper, and the joint state of the processes."""
+
+
+def blocks(snapshot: Snapshot) -> list[Tied]:
     from anticip.temporal.problem import Problem
 
     whole = Persistence(Layout(snapshot.nodes))
@@ -50,7 +63,7 @@ def _blocks(snapshot: Snapshot, time: float) -> list[tuple[list[Node], list[Node
         for number, node in ((number, whole.nodes[number]) for number in needed)
     )
     part = Persistence(layout)
-    problem, found, times = Problem(part, History(layout, [])), [], np.array([time])
+    problem, found = Problem(part, History(layout, [])), []
     for block in problem.blocks:
         if (size := math.prod(unit.size for unit in block.units)) > _MOST_STATES:
             raise TooWide(
@@ -58,18 +71,25 @@ def _blocks(snapshot: Snapshot, time: float) -> list[tuple[list[Node], list[Node
                 f"{_MOST_STATES:,} joint states, too many for a static network.",
                 min(size, 1e30),
             )
-        solved = Joint(block, problem.sizes, times, False)
-        scope = solved.scope
-        joint = solved.marginals([scope], times)[scope].reshape([layout.sizes[n] for n in scope])
+        scope = (number for unit in block.units for number in unit.numbers)
         order = sorted(scope, key=lambda n: (n in part.processes, n))
         held, moving = (
             [part.nodes[n] for n in order if (n in part.processes) == side]
             for side in (False, True)
         )
-        joint = joint.transpose([scope.index(n) for n in order])
-        joint = joint.reshape(*joint.shape[: len(held)], -1)
-        found.append((moving, held, joint / joint.sum(axis=-1, keepdims=True)))
+        found.append(Tied(moving, held, partial(_joint, block, problem.sizes, order, len(held))))
     return found
+
+
+def _joint(block: "Block", sizes: list[int], order: list[int], held: int, times: Floats) -> Floats:
+    from anticip.temporal.joint import Joint
+
+    solved = Joint(block, sizes, times, False)
+    scope = solved.scope
+    joint = solved.marginals([scope], times)[scope].reshape(-1, *(sizes[n] for n in scope))
+    joint = joint.transpose([0, *(1 + scope.index(n) for n in order)])
+    joint = joint.reshape(*joint.shape[: 1 + held], -1)
+    return np.asarray(joint / joint.sum(axis=-1, keepdims=True))
 
 
 def _as_static(
@@ -82,11 +102,22 @@ def _as_static(
                 moving[0], parents=parents, distribution=Table(joint), dynamics=None
             )
         }
+    return through_joint_state(moving, parents, joint, nodes)
+
+
+def through_joint_state(
+    moving: list[Node], parents: tuple[str, ...], joint: Floats, nodes: dict[str, Node]
+) -> dict[str, Node]:
+    """The processes as functions of an added node, which comes last and has the table `joint`.
+
+    Its states run through the processes' joint states, once or several times.
+    """
     name = f"joint state of {moving[0].name} and {len(moving) - 1} more"
     while name in nodes:
         name += "'"
     states = tuple(f"s{index}" for index in range(joint.shape[-1]))
-    outcomes = np.unravel_index(np.arange(len(states)), [len(node.states) for node in moving])
+    shape = [len(node.states) for node in moving]
+    outcomes = np.unravel_index(np.arange(len(states)) % math.prod(shape), shape)
     return {
         node.name: replace(
             node, parents=(name,), distribution=Deterministic(own.copy()), dynamics=None

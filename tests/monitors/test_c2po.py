@@ -6,8 +6,8 @@ import time
 import numpy as np
 import pytest
 
+from anticip import monitor
 from anticip.errors import AnticipError, AnticipWarning
-from anticip.monitors.batch import monitor
 from anticip.monitors.c2po import read_monitors, write_monitors
 
 from .definitions import random_formula, random_trace, text

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from anticip import monitor
 from anticip.errors import AnticipError
-from anticip.monitors.batch import monitor
 from anticip.monitors.c2po import read_monitors, write_monitors
 
 

@@ -8,13 +8,13 @@ import time
 import numpy as np
 import pytest
 
+from anticip import monitor
 from anticip.errors import AnticipError
-from anticip.monitors.batch import monitor
 from anticip.monitors.editing import TEMPLATES, thresholds, vocabulary
 from anticip.monitors.explaining import explain
 from anticip.monitors.functions import FUNCTIONS
 from anticip.monitors.program import Program
-from anticip.monitors.syntax import FormulaError
+from anticip.monitors.syntax import FormulaError, Probability
 from anticip.monitors.words import in_words
 
 SIGNALS = {
@@ -78,10 +78,10 @@ def test_formulas_use_each_other_in_any_order_but_not_in_a_circle():
 
 
 def test_a_formula_that_must_be_a_condition_is_made_one_or_refused():
-    program = Program({"on": "x", "level": "x + 1"}, conditions=["on"])
+    program = Program({"on": "x", "level": "x + 1"}, feeding=["on"])
     assert program.terms[program.roots["on"]].kind == "truth"
     with pytest.raises(FormulaError, match="a condition is needed"):
-        Program({"level": "x + 1"}, conditions=["level"])
+        Program({"level": "x + 1"}, feeding=["level"])
     with pytest.raises(AnticipError, match="'idle' is not a number"):
         monitor("mode", SIGNALS)
 
@@ -155,7 +155,8 @@ def test_templates_and_completions_are_valid():
         assert "{" not in in_words(text)
     offered = vocabulary(["flow rate", "time", "a`b"], ["hot"], [("main pump", "1")])
     program = Program(" && ".join(f"{each.insert} > 0" for each in offered[:5]))
-    assert list(program.inputs) == ["flow rate", "time", "a`b", "hot", ("main pump", "1")]
+    term = Probability("main pump", "1")
+    assert list(program.inputs) == ["flow rate", "time", "a`b", "hot", term]
 
 
 @pytest.mark.parametrize(

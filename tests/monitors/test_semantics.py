@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 import reelay
 
+from anticip import monitor
 from anticip.errors import AnticipError
-from anticip.monitors.batch import monitor
 from anticip.monitors.program import Program
 from anticip.monitors.stream import MonitorStream
 from anticip.monitors.syntax import Probability

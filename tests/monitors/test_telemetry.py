@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 import xarray as xr
 
+from anticip import monitor
 from anticip.errors import AnticipError, AnticipWarning
-from anticip.monitors.batch import monitor
 from anticip.monitors.stream import MonitorStream
 
 SECONDS = np.array([0, 0.1, 0.3, 0.4, 0.7, 5.5])

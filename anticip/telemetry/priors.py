@@ -1,0 +1,69 @@
+"""A model over many times, as one static network whose priors arrive as likelihoods.
+
+A process gets a table of ones, so one circuit serves every time, and a batch has a time a case.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from anticip.circuit.factors import Floats
+from anticip.inference.compiled import Compiled, compiled
+from anticip.model import Lifetime, Model, Node, Snapshot, Table
+from anticip.temporal.persistence import aged
+from anticip.temporal.still import blocks, through_joint_state
+
+Prior = Callable[[Floats], Floats]
+
+
+class Priors:
+    """The network's nodes are the model's, then some for joint states."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        nodes = {node.name: node for node in snapshot.nodes}
+        priors: dict[str, Prior] = {}
+        if all(isinstance(node.dynamics, Lifetime | None) for node in snapshot.nodes):
+            priors = {node.name: partial(_aged, node) for node in snapshot.nodes if node.dynamics}
+        else:
+            for moving, held, joint in blocks(snapshot):
+                carrier = moving[0].name
+                if held or moving[1:]:
+                    parents = tuple(node.name for node in held)
+                    added = through_joint_state(moving, parents, _copying(moving, held), nodes)
+                    nodes, carrier = nodes | added, next(reversed(added))
+                priors[carrier] = partial(_at_any, joint)
+        for name in priors:
+            if nodes[name].dynamics:
+                ones = Table(np.ones(len(nodes[name].states)))
+                nodes[name] = replace(nodes[name], parents=(), distribution=ones, dynamics=None)
+        static = Model.from_snapshot(replace(snapshot, nodes=tuple(nodes.values())))
+        self.ready: Compiled = compiled(static, frozenset())
+        self._priors = [(self.ready.layout.span(name), prior) for name, prior in priors.items()]
+
+    def likelihoods(self, evidence: Floats, times: Floats) -> Floats:
+        """The evidence on the model's nodes, with the priors at each case's time."""
+        weights = np.ones((len(times), self.ready.layout.width))
+        weights[:, : evidence.shape[1]] = evidence
+        for span, prior in self._priors:
+            weights[:, span] *= prior(times)
+        return weights
+
+
+def _aged(node: Node, times: Floats) -> Floats:
+    life = node.dynamics
+    assert isinstance(life, Lifetime)
+    return aged(node, life.curve.cumulative_hazard(life.age + times))
+
+
+def _at_any(joint: Prior, times: Floats) -> Floats:
+    distinct, rows = np.unique(times, return_inverse=True)
+    return joint(distinct).reshape(len(distinct), -1)[rows]
+
+
+def _copying(moving: list[Node], held: list[Node]) -> Floats:
+    """The table of a node that copies the keepers' joint state, and adds any of the processes'."""
+    shape, size = [len(node.states) for node in held], math.prod(len(n.states) for n in moving)
+    return np.eye(math.prod(shape)).repeat(size, axis=1).reshape(*shape, -1)
