@@ -14,7 +14,7 @@ const withoutLayers = {
 };
 
 await build({
-  entryPoints: ["src/workbench.tsx"],
+  entryPoints: ["src/workbench.tsx", "src/plot.ts"],
   outdir: "../anticip/ui/static",
   bundle: true,
   minify: true,

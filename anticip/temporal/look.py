@@ -99,7 +99,7 @@ def _view(model: Model, at: Any, single: bool | tuple[str, ...], previous: _View
         return _View(key, None)
     layout, assumed = Layout(snapshot.nodes), {}
     if single is not False:
-        gate = _single_fault(layout, single)
+        gate = single_fault_gate(layout, single)
         snapshot, assumed = replace(snapshot, nodes=(*snapshot.nodes, gate)), {gate.name: "True"}
     try:
         static = Model.from_snapshot(frozen(snapshot, time))
@@ -111,7 +111,8 @@ def _view(model: Model, at: Any, single: bool | tuple[str, ...], previous: _View
     return _View(key, static, layout, assumed)
 
 
-def _single_fault(layout: Layout, listed: bool | tuple[str, ...]) -> Node:
+def single_fault_gate(layout: Layout, listed: bool | tuple[str, ...]) -> Node:
+    """A node that is "True" when exactly one of the listed nodes, or of the root faults, is."""
     if isinstance(listed, bool):
         listed = tuple(n.name for n in layout.nodes.values() if n.is_health and not n.parents)
     if not listed:

@@ -24,6 +24,14 @@ def number(text: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
+def required(given: str | float, what: str) -> float:
+    """A number, typed or not, or an error that says `what` it was for."""
+    value = number(given) if isinstance(given, str) else given
+    if value is None:
+        raise ModelError(f"{what} must be a number, such as 12, 0.5 or 1e-3, not {given!r}.")
+    return value
+
+
 def cells(text: str) -> list[list[str]]:
     """Split copied text into rows and cells. Tabs divide cells, or else semicolons or spaces."""
     text = text.strip("\r\n")

@@ -5,13 +5,14 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from anticip.errors import AnticipError
 from anticip.model import Model, Snapshot
-from anticip.ui.findings import Finding, Findings, arguments, checked, successors
+from anticip.temporal.history import time_of
+from anticip.ui.findings import Finding, arguments, checked, successors
 from anticip.ui.jobs import Job
 from anticip.ui.keeping import Draft, Keeper
 from anticip.ui.solver import Answer, Moment, Solver
@@ -76,7 +77,7 @@ class Session:
         self._steps_open = 0
         self._gesture: object = None
         self._observers: list[Callable[[], None]] = []
-        self._solver = Solver()
+        self.solver = Solver()
         self._solving = Job(self._solve, daemon=False)  # JAX aborts if Python exits under it
         self._telling = Job(self._tell, rest=_REST)
         self.keeper.listeners.append(self._telling)
@@ -111,7 +112,7 @@ class Session:
 
     def solved(self) -> Answer:
         """The answer to the present moment, waited for."""
-        return self._solver.solve(self.moment)
+        return self.solver.solve(self.moment)
 
     @property
     def is_solving(self) -> bool:
@@ -123,7 +124,22 @@ class Session:
             self._enter(self.model.snapshot())  # inside a step, the model's news is still to come
             merged = {**self.moment.findings, **changes}
             kept = {name: finding for name, finding in merged.items() if finding is not None}
-            self.moment = Moment(self.moment.snapshot, kept)
+            self.moment = replace(self.moment, findings=kept)
+            if self.moment.chronicle.entries:
+                self.moment = self.moment.changed()
+
+    def set_chronicle(self, gesture: object = None, **changes: Any) -> None:
+        """Change fields of the moment's `Chronicle`, as a step to undo."""
+        with self.step(gesture):
+            self._enter(self.model.snapshot())
+            self.moment = self.moment.changed(**changes)
+
+    def move_cursor(self, time: float | None) -> None:
+        """Look at another time, or with `None` at `model.now`. This is no step to undo."""
+        with self.lock:
+            cursor = None if time is None else time_of(time, "The cursor")
+            self.moment = self.moment.changed(cursor=cursor)
+            self._moved()
 
     def select(self, names: Iterable[str], *, reveal: bool = False) -> None:
         """Select nodes. With `reveal`, the canvas opens their groups and moves to them."""
@@ -224,20 +240,23 @@ class Session:
         self._enter(self.model.snapshot())
         self._remember(before, None)
 
-    def _enter(self, snapshot: Snapshot, findings: Findings | None = None) -> None:
-        """Move to a state of the model. The findings follow their nodes, unless they are given."""
+    def _enter(self, snapshot: Snapshot, moment: Moment | None = None) -> None:
+        """Move to a state of the model. Findings follow their nodes, unless a moment is given."""
         old = {node.name: node for node in self.moment.snapshot.nodes}
         now = successors(self.moment.snapshot.nodes, snapshot.nodes)
-        if findings is None:
+        if moment is None:
             findings = {
                 now[name].name: moved
                 for name, finding in self.moment.findings.items()
                 if name in now and (moved := finding.moved(old[name], now[name]))
             }
+            moment = Moment(snapshot, findings, self.moment.chronicle.moved(old, now))
+            if moment.chronicle.entries:
+                moment = moment.changed()  # `now` may have brought the cursor to one of them
         present = {node.name for node in snapshot.nodes}
         renamed = (now[name].name if name in now else name for name in self.selection)
         self.selection = tuple(name for name in renamed if name in present)
-        self.moment = Moment(snapshot, findings)
+        self.moment = moment
 
     def _remember(self, before: Moment, gesture: object) -> None:
         if self._steps_open or self.moment == before:
@@ -254,7 +273,7 @@ class Session:
                 sink.append(self.moment)
                 moment = source.pop()
                 # Entered first, so that the model's news of it is no change and no step.
-                self._enter(moment.snapshot, moment.findings)
+                self._enter(moment.snapshot, moment)
                 self.model.restore(moment.snapshot)
                 self._gesture = None
                 self._moved()

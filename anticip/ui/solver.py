@@ -2,49 +2,19 @@
 
 import itertools
 import threading
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
-from anticip.model import Model, Node, Snapshot
+import numpy as np
+
+from anticip.inference.beliefs import Beliefs
+from anticip.inference.layout import Layout
+from anticip.model import Model, Node
 from anticip.model.distributions import Floats
 from anticip.temporal.look import infer
-from anticip.ui.findings import Findings, arguments, checked
+from anticip.ui.findings import arguments
+from anticip.ui.moment import Moment
 
-if TYPE_CHECKING:
-    from anticip.inference.beliefs import Beliefs
-
-
-@dataclass(frozen=True)
-class Moment:
-    """A model and what is said of it, at one time: a question to answer, and a step to undo."""
-
-    snapshot: Snapshot
-    findings: Findings = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, model: Model, evidence: object = None, do: object = None) -> "Moment":
-        with model.lock:
-            findings = checked(model.nodes, evidence, forced=False)
-            return cls(model.snapshot(), findings | checked(model.nodes, do, forced=True))
-
-    def has_numbers_of(self, other: "Moment") -> bool:
-        """Whether the models differ only in what bears on no probability, such as positions."""
-        ours, theirs = self.snapshot.nodes, other.snapshot.nodes
-        return self.snapshot.now == other.snapshot.now and (
-            ours is theirs or (len(ours) == len(theirs) and all(map(_same_numbers, ours, theirs)))
-        )
-
-    def asks_as(self, other: "Moment") -> bool:
-        return self.findings == other.findings and self.has_numbers_of(other)
-
-
-def _same_numbers(a: Node, b: Node) -> bool:
-    return a is b or (
-        a.distribution is b.distribution
-        and a.dynamics is b.dynamics
-        and (a.name, a.states, a.parents, a.healthy, a.role)
-        == (b.name, b.states, b.parents, b.healthy, b.role)
-    )
+__all__ = ["Answer", "Moment", "Solver"]
 
 
 @dataclass(frozen=True)
@@ -52,8 +22,8 @@ class Answer:
     """Beliefs with and without the findings, or the error that stopped them."""
 
     moment: Moment
-    beliefs: "Beliefs | None" = None
-    prior: "Beliefs | None" = None
+    beliefs: Beliefs | None = None
+    prior: Beliefs | None = None
     error: Exception | None = None
 
     def by_node(self) -> dict[str, tuple[Node, list[float], list[float]]]:
@@ -71,6 +41,15 @@ class Answer:
         return {row[0].name: row for row in rows}
 
 
+@dataclass(frozen=True)
+class Course:
+    """The forecast of a moment's story at some times, whatever its cursor."""
+
+    moment: Moment
+    times: Floats
+    beliefs: Beliefs
+
+
 class Solver:
     """Remembers its last answer and its prior, so that a click costs one query."""
 
@@ -78,23 +57,53 @@ class Solver:
         self._model = Model()
         self._lock = threading.Lock()
         self._last: Answer | None = None
+        self._course: Course | None = None
 
     def solve(self, moment: Moment) -> Answer:
         with self._lock:
             last, prior = self._last, None
             if last and last.moment.asks_as(moment):
                 return last
-            if last and last.moment.has_numbers_of(moment):
-                prior = last.prior
-            else:
+            if not (last and last.moment.has_numbers_of(moment)):
                 self._model.restore(moment.snapshot)
+            elif last.moment.time == moment.time:
+                prior = last.prior
             try:
-                beliefs = prior = infer(self._model) if prior is None else prior
-                if moment.findings:
-                    evidence = arguments(moment.findings, self._model.nodes, forced=False)
-                    do = arguments(moment.findings, self._model.nodes, forced=True)
-                    beliefs = infer(self._model, evidence, do=do)
-                self._last = Answer(moment, beliefs, prior)
+                told = moment.findings or moment.chronicle.entries or moment.chronicle.single_fault
+                if prior is None and not told:
+                    prior = self._recalled(moment)
+                if prior is None:
+                    prior = infer(self._model, at=moment.chronicle.cursor)
+                self._last = Answer(moment, self._given(moment) if told else prior, prior)
             except Exception as error:  # on this thread it would be seen nowhere
                 self._last = Answer(moment, None, prior, error)
             return self._last
+
+    def course(self, moment: Moment, times: Floats) -> Beliefs:
+        """The forecast at rising times. A cursor on one of them is then answered from it."""
+        known = self._course
+        if not (known and known.moment.tells_as(moment) and np.array_equal(known.times, times)):
+            known = self._course = Course(moment, times, moment.forecast(times))
+        return known.beliefs
+
+    def _recalled(self, moment: Moment) -> Beliefs | None:
+        known = self._course
+        if known and known.moment.tells_as(moment):
+            for index in np.flatnonzero(known.times == moment.time):
+                return _row(known.beliefs, int(index))
+        return None
+
+    def _given(self, moment: Moment) -> Beliefs:
+        evidence = arguments(moment.findings, self._model.nodes, forced=False)
+        do = arguments(moment.findings, self._model.nodes, forced=True)
+        chronicle = moment.chronicle
+        if not (chronicle.entries or (do and moment.is_timed)):
+            single = chronicle.single_fault
+            return infer(self._model, evidence, do=do, at=chronicle.cursor, single_fault=single)
+        known = self._recalled(moment)
+        return _row(moment.forecast(np.array([moment.time])), 0) if known is None else known
+
+
+def _row(course: Beliefs, index: int) -> Beliefs:
+    error = None if course.error is None else course.error[index]
+    return Beliefs(Layout(course.nodes.values()), course.values[index], course.log_evidence, error)

@@ -19,6 +19,7 @@ from anticip.ui.session import Session, Source
 
 if TYPE_CHECKING:
     from anticip.inference.beliefs import Beliefs
+    from anticip.ui.timeline import Timeline
 
 _STILL_DELAY = 1.5  # seconds between updates of the static picture
 
@@ -28,7 +29,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
 
     `source` is a `Model`, which the workbench then shares with your code; or a file's path; or
     nothing, for a new model. A `.anticip.json` file is created if need be, and saved after each
-    edit. Edits to any other model go to a recovery file. `height` is in pixels.
+    edit. Edits to any other model go to a recovery file. `height` is the canvas's, in pixels.
     """
 
     def __init__(
@@ -37,10 +38,12 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         evidence: Mapping[str, Any] | None = None,
         *,
         do: Mapping[str, Any] | None = None,
-        height: int = 560,
+        height: int | None = None,
     ) -> None:
         super().__init__()
         self.session = Session(source, evidence, do)
+        height = height or (400 if self.session.moment.is_timed else 560)
+        self._timeline: Timeline | None = None
         self.canvas = Canvas(self.session)
         self.inspector = Inspector(self.session)
         self._panels: list[tuple[str, ipywidgets.Widget, Callable[[], bool]]] = []
@@ -82,6 +85,26 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
     def beliefs(self) -> "Beliefs":
         """The beliefs that the bars show."""
         return self.session.beliefs
+
+    @property
+    def single_fault(self) -> bool:
+        """Whether exactly one root cause or fault is assumed to be present."""
+        return self.session.moment.chronicle.single_fault
+
+    @single_fault.setter
+    def single_fault(self, assumed: bool) -> None:
+        self.session.set_chronicle(single_fault=bool(assumed))
+
+    @property
+    def timeline(self) -> "Timeline":
+        """The cursor, observations and repairs. It is made when first needed."""
+        with self.session.lock:
+            if self._timeline is None:
+                from anticip.ui.timeline import Timeline
+
+                self._timeline = Timeline(self.session)
+                self.add_panel("Timeline", self._timeline, below=True)
+            return self._timeline
 
     def select(self, *names: str) -> None:
         """Select nodes and bring them into view."""
@@ -137,6 +160,8 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         )
         if panels != self._side.children:
             self._side.children, self._side.titles = panels, titles
+        if self._timeline is None and self.session.moment.is_timed:
+            _ = self.timeline
         if self._stills:
             self._photographer.request()
 
@@ -172,6 +197,8 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
             self.session.close()
             for panel in (self.canvas, *(panel for _, panel, _ in self._panels)):
                 panel.close()
+            if self._timeline:
+                self._timeline.close()
         super().close()
 
     def __repr__(self) -> str:

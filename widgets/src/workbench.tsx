@@ -7,15 +7,18 @@ import "./styles/base.css";
 import "./styles/canvas.css";
 import "./styles/card.css";
 import "./styles/inspector.css";
+import "./styles/timeline.css";
 import { Bridge, BridgeContext } from "./bridge";
 import { Canvas } from "./canvas/Canvas";
 import { Inspector } from "./inspector/Inspector";
 import { Report } from "./Report";
+import { Timeline } from "./timeline/Timeline";
 
 const views: Record<string, ComponentType> = {
   canvas: Canvas,
   inspector: Inspector,
   report: Report,
+  timeline: Timeline,
 };
 
 // Otherwise typing "d d" here deletes the notebook's cell. The attribute that JupyterLab offers,

@@ -3,26 +3,15 @@ import { Check, ChevronLeft, ChevronRight, Copy } from "lucide-react";
 import { type KeyboardEvent, useRef, useState } from "react";
 import { useBridge } from "../bridge";
 import { Button, Choice, classes, copyText, count, Field, isEnter, Tool } from "../controls";
+import { useNewest } from "../newest";
 import type { GridPage } from "../types";
 
 type Enter = (text: string, gesture?: number) => Promise<unknown>;
 
-/** Sends its newest value whenever the kernel has answered the last. One drag is one undo. */
+/** One drag is one undo. */
 function Slider({ label, value, enter }: { label: string; value: string; enter: Enter }) {
-  const [held, setHeld] = useState<string | null>(null);
-  const drag = useRef({ gesture: 0, newest: "", busy: false }).current;
-  const slide = async (text: string) => {
-    setHeld(text);
-    drag.newest = text;
-    if (drag.busy) return;
-    drag.busy = true;
-    for (let sent = ""; sent !== drag.newest; ) {
-      sent = drag.newest;
-      await enter(sent, drag.gesture);
-    }
-    drag.busy = false;
-    setHeld(null);
-  };
+  const drag = useRef({ gesture: 0 }).current;
+  const [held, slide] = useNewest((text: string) => enter(text, drag.gesture));
   return (
     <input
       type="range"

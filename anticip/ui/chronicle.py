@@ -1,0 +1,97 @@
+"""What was seen and done over time, and how the timeline shows it. It survives edits."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple
+
+from anticip.model import Node
+from anticip.temporal.history import When
+from anticip.ui.findings import Finding
+
+Act = Literal["seen", "repair", "replacement"]
+Window = tuple[float, float]
+
+
+class Entry(NamedTuple):
+    """A finding from `start` to `end`, or a repair or replacement at that time."""
+
+    start: float
+    end: float
+    node: str
+    act: Act = "seen"
+    finding: Finding | None = None
+
+    @property
+    def key(self) -> tuple[float, float, str, bool]:
+        """An entry takes the place of one with the same key."""
+        return self.start, self.end, self.node, self.act != "seen"
+
+    @property
+    def when(self) -> When:
+        return self.start if self.start == self.end else (self.start, self.end)
+
+    def words(self, node: Node) -> str:
+        if self.finding:
+            return self.finding.words(node)
+        return "repaired" if self.act == "repair" else "replaced"
+
+
+class Line(NamedTuple):
+    """A belief to plot: that a node is in the states that the finding allows."""
+
+    node: str
+    finding: Finding
+
+
+def in_order(entries: Iterable[Entry]) -> tuple[Entry, ...]:
+    latest = {entry.key: entry for entry in entries}
+    return tuple(latest[key] for key in sorted(latest))
+
+
+@dataclass(frozen=True)
+class Chronicle:
+    """The part of a moment that concerns time. `None` leaves a choice to the workbench.
+
+    `entries` leaves out what is seen at the cursor itself, which is the moment's `findings`.
+    """
+
+    entries: tuple[Entry, ...] = ()
+    cursor: float | None = None
+    filtered: bool = False
+    single_fault: bool = False
+    punish: float = 1.0
+    lines: tuple[Line, ...] | None = None
+    window: Window | None = None
+    log_scale: bool = False
+
+    @property
+    def options(self) -> tuple[bool, bool, float]:
+        return self.filtered, self.single_fault, self.punish
+
+    def moved(self, old: Mapping[str, Node], now: Mapping[str, Node]) -> "Chronicle":
+        """The chronicle after an edit, in which each `old` node became the one in `now`."""
+
+        def follow(items: Iterable[Any]) -> Iterable[Any]:
+            for item in items:
+                if node := now.get(item.node):
+                    finding = item.finding and item.finding.moved(old[item.node], node)
+                    if finding or not item.finding:
+                        yield item._replace(node=node.name, finding=finding)
+
+        lines = self.lines and (tuple(follow(self.lines)) or None)
+        return replace(self, entries=in_order(follow(self.entries)), lines=lines)
+
+
+def observations(
+    entries: Iterable[Entry], nodes: Mapping[str, Node]
+) -> list[tuple[When, dict[str, Any]]]:
+    """The findings among the entries, as `forecast` takes them."""
+    found: dict[When, dict[str, Any]] = {}
+    for entry in entries:
+        if entry.finding:
+            found.setdefault(entry.when, {})[entry.node] = entry.finding.value(nodes[entry.node])
+    return list(found.items())
+
+
+def events(entries: Iterable[Entry], act: Act) -> list[tuple[float, str]]:
+    return [(entry.start, entry.node) for entry in entries if entry.act == act]

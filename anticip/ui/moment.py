@@ -1,0 +1,160 @@
+"""One state of a session."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from anticip.errors import ImpossibleEvidence
+from anticip.inference.beliefs import Beliefs
+from anticip.inference.layout import Layout
+from anticip.model import Model, Node, Snapshot, Table
+from anticip.model.distributions import Floats
+from anticip.model.model import Nodes
+from anticip.temporal.history import Seen
+from anticip.temporal.look import single_fault_gate
+from anticip.ui.chronicle import Chronicle, Entry, events, in_order, observations
+from anticip.ui.findings import Finding, Findings, checked
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A model and what is said of it, at one time: a question to answer, and a step to undo."""
+
+    snapshot: Snapshot
+    findings: Findings = field(default_factory=dict)
+    """What is seen at the time cursor, and what is forced throughout."""
+    chronicle: Chronicle = field(default_factory=Chronicle)
+
+    @classmethod
+    def of(cls, model: Model, evidence: object = None, do: object = None) -> "Moment":
+        with model.lock:
+            findings = checked(model.nodes, evidence, forced=False)
+            return cls(model.snapshot(), findings | checked(model.nodes, do, forced=True))
+
+    def has_numbers_of(self, other: "Moment") -> bool:
+        """Whether the models differ only in what bears on no probability, such as positions."""
+        ours, theirs = self.snapshot.nodes, other.snapshot.nodes
+        return self.snapshot.now == other.snapshot.now and (
+            ours is theirs or (len(ours) == len(theirs) and all(map(_same_numbers, ours, theirs)))
+        )
+
+    def asks_as(self, other: "Moment") -> bool:
+        """Whether the beliefs at the cursor are the same."""
+        ours, theirs = self.chronicle, other.chronicle
+        return (
+            self.findings == other.findings
+            and (ours.entries, ours.options) == (theirs.entries, theirs.options)
+            and self.time == other.time
+            and self.has_numbers_of(other)
+        )
+
+    def tells_as(self, other: "Moment") -> bool:
+        """Whether the beliefs at every time are the same."""
+        return self._story == other._story and self.has_numbers_of(other)
+
+    @property
+    def time(self) -> float:
+        """Where the cursor is."""
+        return self.snapshot.now if self.chronicle.cursor is None else self.chronicle.cursor
+
+    @property
+    def is_timed(self) -> bool:
+        return bool(self.chronicle.entries) or any(node.dynamics for node in self.snapshot.nodes)
+
+    @cached_property
+    def nodes(self) -> Mapping[str, Node]:
+        return Nodes({node.name: node for node in self.snapshot.nodes})
+
+    @cached_property
+    def forced(self) -> Findings:
+        return {name: each for name, each in self.findings.items() if each.kind == "do"}
+
+    @cached_property
+    def entries(self) -> tuple[Entry, ...]:
+        """All that is seen and done, at the cursor too, in the order of time."""
+        here = (
+            Entry(self.time, self.time, name, "seen", finding)
+            for name, finding in self.findings.items()
+            if finding.kind != "do"
+        )
+        return in_order([*self.chronicle.entries, *here])
+
+    @property
+    def single_fault_time(self) -> float | None:
+        """When exactly one fault is assumed: at the last observation, or else at the cursor."""
+        if not self.chronicle.single_fault:
+            return None
+        return max((entry.end for entry in self.entries if entry.finding), default=self.time)
+
+    @property
+    def _story(self) -> object:
+        return self.entries, self.forced, self.chronicle.options, self.single_fault_time
+
+    def changed(self, **changes: Any) -> "Moment":
+        """The moment with other fields of its chronicle. `entries` stands for all of them."""
+        entries = in_order(changes.pop("entries", self.entries))
+        moved = Moment(self.snapshot, {}, replace(self.chronicle, **changes))
+        here = {
+            entry.node: entry.finding
+            for entry in entries
+            if entry.finding and entry.when == moved.time and entry.node not in self.forced
+        }
+        rest = (e for e in entries if not (e.finding and e.when == moved.time and e.node in here))
+        chronicle = replace(moved.chronicle, entries=tuple(rest))
+        return Moment(self.snapshot, {**self.forced, **here}, chronicle)
+
+    def question(self) -> tuple[Model, dict[str, Any]]:
+        """A model of its own and the keywords with which `forecast` tells this story."""
+        nodes = [
+            _forced(node, self.forced[node.name]) if node.name in self.forced else node
+            for node in self.snapshot.nodes
+        ]
+        seen = observations(self.entries, self.nodes)
+        if (time := self.single_fault_time) is not None:
+            gate = single_fault_gate(Layout(self.snapshot.nodes), True)
+            nodes.append(gate)
+            seen.append((time, {gate.name: "True"}))
+        return Model.from_snapshot(replace(self.snapshot, nodes=tuple(nodes))), {
+            "observations": seen,
+            "repairs": events(self.entries, "repair"),
+            "replacements": events(self.entries, "replacement"),
+            "punish": self.chronicle.punish,
+        }
+
+    def forecast(self, times: Floats) -> Beliefs:
+        from anticip.temporal.forecast import forecast
+
+        model, keywords = self.question()
+        try:
+            found = forecast(model, times, filtered=self.chronicle.filtered, **keywords)
+        except ImpossibleEvidence as error:
+            # The canvas marks a conflict by the names of its nodes.
+            names = {Seen(e.node, None, e.start, e.end).label: e.node for e in self.entries}
+            error.conflict = {names.get(key, key): each for key, each in error.conflict.items()}
+            raise
+        total = found.log_evidence
+        if self.chronicle.single_fault:  # as for `infer`, the evidence is given the assumption
+            keywords["observations"] = keywords["observations"][-1:]
+            total -= forecast(model, [0], **keywords).log_evidence
+        layout = Layout(self.snapshot.nodes)
+        errors = None if found.error is None else found.error[:, : layout.width]
+        values = found.values[:, : layout.width]
+        return Beliefs(layout, values, total, errors, times, found.time_unit)
+
+
+def _forced(node: Node, finding: Finding) -> Node:
+    """The node, held in one state for all time."""
+    table = Table(np.array(finding.weights))
+    return replace(node, parents=(), distribution=table, dynamics=None, role="other")
+
+
+def _same_numbers(a: Node, b: Node) -> bool:
+    return a is b or (
+        a.distribution is b.distribution
+        and a.dynamics is b.dynamics
+        and (a.name, a.states, a.parents, a.healthy, a.role)
+        == (b.name, b.states, b.parents, b.healthy, b.role)
+    )

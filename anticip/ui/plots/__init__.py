@@ -1,0 +1,1 @@
+"""Bokeh figures of results, and the way that they reach a notebook."""
