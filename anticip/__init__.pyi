@@ -44,13 +44,13 @@ from .temporal.fitting import fit_lifetime as fit_lifetime
 from .temporal.forecast import forecast as forecast
 from .temporal.look import infer as infer
 from .temporal.modes import classify_modes as classify_modes
-from .temporal.passage import Wait as Wait
 from .temporal.passage import first_time as first_time
 from .temporal.passage import remaining_life as remaining_life
 from .temporal.still import still as still
 from .temporal.summaries import availability as availability
 from .temporal.summaries import simulate as simulate
 from .temporal.trajectories import trajectories as trajectories
+from .temporal.wait import Wait as Wait
 from .troubleshooting.risk import rank_risk as rank_risk
 from .ui.picture import to_svg as to_svg
 from .ui.workbench import Workbench as Workbench

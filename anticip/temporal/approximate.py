@@ -20,13 +20,13 @@ _MOST_DRAWN = 2**26  # states held at once
 _MOST_KEPT = 2**30
 
 
-def by_anchors(problem: Problem, times: Floats, swarm: Swarm, until: float) -> Estimate:
-    """Draw the units at their anchors, guided by all the evidence `until` a time, and bridge them.
+def by_anchors(problem: Problem, times: Floats, swarm: Swarm) -> Estimate:
+    """Draw the units at their anchors, guided by all the evidence, and bridge them.
 
     Every unit must be small enough for a transition matrix.
     """
     unrolled = Unrolled(problem.as_one_block(), problem.sizes)
-    reduced, rank = reduce(unrolled.factors(until)[0], {}), problem.persistence.rank
+    reduced, rank = reduce(unrolled.factors()[0], {}), problem.persistence.rank
     nodes = {
         node: (0.0, rank[node]) for node in unrolled.scope if (0.0, node) not in unrolled.copies
     }
@@ -36,8 +36,8 @@ def by_anchors(problem: Problem, times: Floats, swarm: Swarm, until: float) -> E
     values, errors = np.zeros(shape), np.zeros(shape)
     if (draws := draw(problem.sizes, reduced, order, nodes, swarm)) is None:
         return values, errors, -np.inf
-    filler = _Filler(problem, unrolled, draws, until)
-    moments = [time for time in problem.history.moments if time <= until]
+    filler = _Filler(problem, unrolled, draws)
+    moments = problem.history.moments
     cuts = np.searchsorted(times, moments), np.searchsorted(times, moments, "right")
     step = max(1, _MOST_DRAWN // len(filler.chosen) // max(len(rank), 256))
     for rows in np.split(
@@ -51,8 +51,8 @@ def by_anchors(problem: Problem, times: Floats, swarm: Swarm, until: float) -> E
 class _Filler:
     """Beliefs at times with no moment of the history among or between them, or at one moment."""
 
-    def __init__(self, problem: Problem, unrolled: Unrolled, draws: Draws, until: float) -> None:
-        self.problem, self.unrolled, self.draws, self.until = problem, unrolled, draws, until
+    def __init__(self, problem: Problem, unrolled: Unrolled, draws: Draws) -> None:
+        self.problem, self.unrolled, self.draws = problem, unrolled, draws
         self.swarm = draws.swarm
         self.chosen = self.swarm.choose(self.swarm.size // _THINNING)
         # The same numbers serve all times, so that the curves are smooth.
@@ -67,7 +67,7 @@ class _Filler:
             if time in anchors:
                 continue
             start = max(anchor for anchor in anchors if anchor < time)
-            end = min((anchor for anchor in anchors if time < anchor <= self.until), default=None)
+            end = min((anchor for anchor in anchors if time < anchor), default=None)
             ends = [
                 v for t in (start, end) if t is not None for v in self.unrolled.at(t, unit.numbers)
             ]

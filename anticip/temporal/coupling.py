@@ -21,7 +21,7 @@ from anticip.temporal.units import Unit, hazard, moves_by
 MOST_STATES = 2**20
 _MOST_DENSE = 64
 _MOST_JUMPS = 100_000
-_TOLERANCE = 1e-11  # of one step, where a hazard changes with age
+_TOLERANCE = 2e-10  # relative, of one step, where a hazard changes with age
 _CERTAIN = 750.0  # a cumulative hazard that nothing survives in float64
 
 
@@ -48,7 +48,8 @@ class Coupled(Unit):
         self._chains = [
             (i, n.dynamics) for i, n in enumerate(nodes) if isinstance(n.dynamics, MarkovChain)
         ]
-        self._curves = [n.dynamics.curve for n in nodes if isinstance(n.dynamics, Lifetime)]
+        lives = [node.dynamics for node in nodes if isinstance(node.dynamics, Lifetime)]
+        self._wears = not all(isinstance(life.curve, Exponential) for life in lives)
         self._latest: tuple[object, Flow] | None = None
 
     def _matrix(self, position: int, rates: Floats, drivers: Sequence[str] = ()) -> Any:
@@ -81,12 +82,22 @@ class Coupled(Unit):
     def _jumps(self) -> list[Any]:
         return [self._matrix(position, chain.matrix) for position, chain in self._chains]
 
+    @cached_property
+    def links(self) -> Any:
+        """Positive where one node's move leads from a joint state to another."""
+        return sum([*self._rates, *self._jumps])
+
+    def _moves(self, amounts: Sequence[float]) -> Any:
+        return sum(amount * rates for amount, rates in zip(amounts, self._rates, strict=True))
+
+    def steady_moves(self, start: float) -> Any:
+        """The rates between joint states from a time on, or None if they don't stand still."""
+        return None if self._chains or self._wears else self._moves(self._steady(start))
+
     def _flow(self, amounts: Sequence[float], allowed: Allowed | None) -> Flow:
         key = tuple(amounts), None if allowed is None else allowed.tobytes()
         if self._latest is None or self._latest[0] != key:
-            moves: Any = sum(
-                amount * rates for amount, rates in zip(amounts, self._rates, strict=True)
-            )
+            moves = self._moves(amounts)
             exits = moves.sum(axis=1)
             if allowed is not None:
                 moves, exits = moves * allowed[:, None] * allowed, exits * allowed
@@ -104,21 +115,23 @@ class Coupled(Unit):
         """`rows @ ahead(start, ends)`, for rising ends."""
         if (repaired := self.repaired(start)) is not None:
             rows = np.array([np.bincount(repaired, row, self.size) for row in rows], np.float64)
-        return self._travel(rows, start, start, ends)
+        return self.travel(rows, start, start, ends)
 
     def backward(self, rows: Floats, start: float, times: Floats, end: float) -> Floats:
         """`rows @ behind(start, times, end).T`, for rising times, which may begin at the start."""
-        found = self._travel(rows, start, end, times[::-1])[::-1]
+        found = self.travel(rows, start, end, times[::-1])[::-1]
         if times[0] == start and (repaired := self.repaired(start)) is not None:
             found[0] = found[0][:, repaired]
         return found
 
-    def _travel(self, rows: Floats, start: float, origin: float, times: Floats) -> Floats:
+    def travel(self, rows: Floats, start: float, origin: float, times: Floats) -> Floats:
         """Carry rows from an origin to each time, in the span that begins at `start`."""
         allowed, backward = self.allowed(start), bool(times[-1] < origin)
         rows = rows if allowed is None else rows * allowed
-        if not self._chains and all(isinstance(curve, Exponential) for curve in self._curves):
-            return self._steady(start, allowed).apply(rows, np.abs(times - origin), backward)
+        if not self._chains and not self._wears:
+            return self._flow(self._steady(start), allowed).apply(
+                rows, np.abs(times - origin), backward
+            )
         low, high = sorted((origin, float(times[-1])))
         points = np.unique([origin, *times, *self._marks(start, low, high)])
         points = points[::-1] if backward else points
@@ -134,9 +147,9 @@ class Coupled(Unit):
                 found[there] = rows
         return np.array([found[time] for time in times.tolist()])
 
-    def _steady(self, start: float, allowed: Allowed | None) -> Flow:
-        rates = self._hazards(start, np.array([start, start + max(start, 1)]), np.inf)
-        return self._flow([1.0, *(np.diff(rates)[:, 0] / max(start, 1))], allowed)
+    def _steady(self, start: float) -> list[float]:
+        hazards = self._hazards(start, np.array([start, start + max(start, 1)]), np.inf)
+        return [1.0, *(np.diff(hazards)[:, 0] / max(start, 1))]
 
     def _hazards(self, start: float, times: Floats, most: float = _CERTAIN) -> Floats:
         found = [hazard(self.nodes[i], self.records[i], start, times) for i in self._ageing]
@@ -173,17 +186,18 @@ class Coupled(Unit):
 
     def _glide(self, rows: Floats, start: float, here: float, there: float) -> Floats:
         """Move between two marks, halving the steps until they agree."""
-        if all(isinstance(curve, Exponential) for curve in self._curves):
-            flow = self._steady(start, self.allowed(start))
+        if not self._wears:
+            flow = self._flow(self._steady(start), self.allowed(start))
             return np.asarray(flow.apply(rows, np.array([abs(there - here)]), there < here)[0])
-        step = there - here
+        # A finding can make any state the one that counts, so each is held to its own size: now, or
+        # roughly at the end, since a state that starts from nothing has no size to go by.
+        step, eventual = there - here, self._magnus(rows, start, here, there) + 1e-290
         while here != there:
             end = there if abs(step) >= abs(there - here) else here + step
             middle = (here + end) / 2
             whole = self._magnus(rows, start, here, end)
             halves = self._magnus(self._magnus(rows, start, here, middle), start, middle, end)
-            scale = np.maximum(halves.max(axis=1, keepdims=True), 1e-300)
-            error = float((np.abs(whole - halves) / scale).max()) / _TOLERANCE / 4
+            error = float((np.abs(whole - halves) / (halves + eventual)).max()) / _TOLERANCE
             step = (end - here) * min(max(0.85 * (error + 1e-9) ** -0.2, 0.1), 4)
             if error <= 1 or abs(end - here) <= 1e-13 * max(here, there):
                 here, rows = end, halves

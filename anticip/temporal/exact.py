@@ -77,7 +77,7 @@ class Exact:
         work = [(rows, self._queries(self.times[rows])) for rows in self._batches()]
         for rows, queries in work:
             width = sum(self._width(scope) for query in queries for _, scope in query.subsets)
-            step = max(1, joint.WORKING_NUMBERS // (width + values.shape[1]))
+            step = max(1, joint.WORKING_NUMBERS // (1 + width + values.shape[1]))
             for first in range(0, len(rows), step):
                 part = rows[first : first + step]
                 values[part] = self._answer(self.times[part], queries)

@@ -49,7 +49,7 @@ class Flow:
             if series > _MOST_SECONDS:
                 raise TooWide(
                     f"{size:,} joint states with such fast rates would take about {series:.0f} "
-                    "seconds for each span of time.",
+                    "seconds for each span of time. Ask about a shorter time, or use simulate.",
                     size,
                 )
             return self._series(rows, jumps, backward)

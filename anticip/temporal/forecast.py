@@ -11,7 +11,6 @@ from anticip.errors import TooWide
 from anticip.inference.beliefs import Beliefs
 from anticip.inference.layout import Layout
 from anticip.inference.static import Method, check_question
-from anticip.inference.wide import Settings
 from anticip.model import Model
 from anticip.temporal import approximate
 from anticip.temporal.exact import Exact
@@ -51,12 +50,7 @@ def forecast(
     `method`, `samples` and `seed` are as for `infer`.
     """
     check_question("forecast", model, method)
-    story = Story(model, observations, repairs, replacements, punish)
-    return tell(story, times_of(times), filtered, Settings(method, samples, seed))
-
-
-def tell(story: Story, given: Floats, filtered: bool, settings: Settings) -> Beliefs:
-    method, samples, seed = settings
+    story, given = Story(model, observations, repairs, replacements, punish), times_of(times)
     if len(given) * story.layout.width > _MOST_VALUES:
         raise TooWide(f"The answer would hold over {_MOST_VALUES:,} numbers. Ask for fewer times.")
     distinct, rows = np.unique(story.history.snapped(given), return_inverse=True)
@@ -64,7 +58,7 @@ def tell(story: Story, given: Floats, filtered: bool, settings: Settings) -> Bel
     try:
         if method != "approximate":
             budget = _PATIENCE if method == "auto" else math.inf
-            values, total = _exactly(story, distinct, filtered, budget)
+            values, total = exactly(story, distinct, filtered, budget)
     except TooWide as error:
         if method == "exact":
             remedy = "Leave out method='exact' to get an approximation."
@@ -78,7 +72,11 @@ def tell(story: Story, given: Floats, filtered: bool, settings: Settings) -> Bel
     return Beliefs(story.layout, values[rows], total, errors, given, story.time_unit)
 
 
-def _exactly(story: Story, times: Floats, filtered: bool, budget: float) -> tuple[Floats, float]:
+def exactly(
+    story: Story, times: Floats, filtered: bool = False, budget: float = math.inf
+) -> tuple[Floats, float]:
+    """The beliefs at rising times, and log P(evidence)."""
+
     def solve(persistence: Persistence, history: History) -> tuple[Floats, float]:
         exact = Exact(Problem(persistence, history), times, filtered, budget)
         if exact.log_evidence == -np.inf:
@@ -116,14 +114,18 @@ def _roughly(
     persistence, history = story.persistence, story.history
     if _largest_unit(persistence) > MOST_MATRIX:
         return approximate.by_paths(persistence, history, times, Swarm(samples, seed), filtered)
-    problem, moments = Problem(persistence, history), history.moments
-    smoothed = approximate.by_anchors(problem, times, Swarm(samples, seed), math.inf)
-    if not filtered or (total := smoothed[2]) == -np.inf:
-        return smoothed
-    parts = np.split(times, np.searchsorted(times, moments[1:]))
-    found = [
-        approximate.by_anchors(problem, part, Swarm(samples, seed), until)
-        for part, until in zip(parts, moments, strict=True)
-        if len(part)
-    ]
-    return np.vstack([each[0] for each in found]), np.vstack([each[1] for each in found]), total
+
+    def smoothed(story: Story, times: Floats) -> approximate.Estimate:
+        problem = Problem(persistence, story.history)
+        return approximate.by_anchors(problem, times, Swarm(samples, seed))
+
+    whole = smoothed(story, times[:1] if filtered else times)
+    if not filtered or whole[2] == -np.inf:
+        return whole
+    # Filtering is smoothing with the evidence so far, which changes all along a hold.
+    moments = history.moments
+    spans = np.searchsorted(moments, times, "right")
+    held = [any(r.allowed(time) is not None for r in history.records.values()) for time in times]
+    parts = np.split(times, 1 + np.flatnonzero(np.diff(spans) | held[1:] | held[:-1]))
+    found = [smoothed(story.until(part[-1].item()), part) for part in parts]
+    return np.vstack([each[0] for each in found]), np.vstack([each[1] for each in found]), whole[2]

@@ -14,6 +14,7 @@ from anticip.errors import AnticipError, EvidenceError
 from anticip.inference.evidence import Evidence, likelihood, scaled
 from anticip.inference.layout import Layout
 from anticip.model.curves import positive
+from anticip.model.keywords import text
 
 When = float | tuple[float, float]
 Observations = Iterable[tuple[When, Evidence]] | Mapping[When, Evidence] | None
@@ -24,7 +25,11 @@ ROUNDING = 1e-12  # times this near, in ratio, are the same time
 
 
 def time_of(value: object, what: str) -> float:
-    if isinstance(value, Real) and 0 <= float(value) < math.inf:
+    if (
+        isinstance(value, Real)
+        and not isinstance(value, np.timedelta64)
+        and 0 <= float(value) < math.inf
+    ):
         return float(value)
     raise EvidenceError(f"{what} must be a finite number of time units, 0 or more, not {value!r}.")
 
@@ -63,7 +68,7 @@ class Seen(NamedTuple):
 
 def _pairs(items: Any, what: str, form: str) -> list[tuple[Any, Any]]:
     try:
-        listed = items.items() if isinstance(items, Mapping) else items or ()
+        listed = items.items() if isinstance(items, Mapping) else () if items is None else items
         return [(first, second) for first, second in listed]
     except (TypeError, ValueError):
         raise EvidenceError(f"{what} must be a list such as [{form}], not {items!r:.80}.") from None
@@ -81,6 +86,28 @@ def sightings(observations: Observations) -> list[Seen]:
             raise EvidenceError(f"The interval {when!r} ends before it starts. Swap its ends.")
         found += [Seen(*pair, start, end) for pair in findings.items() if pair[1] is not None]
     return found
+
+
+Resets = list[tuple[float, str, float]]
+"""Repairs and replacements: the time, the node, and the power of its survival curve afterwards."""
+
+
+def resets_of(repairs: Events, replacements: Events, punish: float) -> Resets:
+    return [
+        (time_of(time, f"The time of the repair of {name}"), text(name, "A repaired node"), power)
+        for events, power in ((repairs, positive(punish, "punish=")), (replacements, 1.0))
+        for time, name in _pairs(events, "Repairs and replacements", '(120, "pump")')
+    ]
+
+
+def aligned(seen: list[Seen], resets: Resets) -> tuple[list[Seen], Resets]:
+    """With times that differ only by rounding made equal, so that rounding can't reorder them."""
+    times = {time for each in seen for time in each[2:]} | {each[0] for each in resets}
+    same, first = {}, -1.0
+    for time in sorted(times):
+        same[time] = first = first if first >= time * (1 - ROUNDING) else time
+    seen = [each._replace(start=same[each.start], end=same[each.end]) for each in seen]
+    return seen, [(same[time], name, power) for time, name, power in resets]
 
 
 @dataclass
@@ -104,14 +131,7 @@ class Record:
 class History:
     """`looks[time][node]` is a likelihood, and `records[node]` holds intervals and repairs."""
 
-    def __init__(
-        self,
-        layout: Layout,
-        seen: Iterable[Seen],
-        repairs: Events = None,
-        replacements: Events = None,
-        punish: float = 1.0,
-    ) -> None:
+    def __init__(self, layout: Layout, seen: Iterable[Seen], resets: Resets | None = None) -> None:
         self.looks: dict[float, dict[int, Floats]] = {}
         self.records: dict[int, Record] = {}
         self.log_scale = 0.0
@@ -120,11 +140,8 @@ class History:
                 self._add(layout, each)
             except AnticipError as error:
                 raise EvidenceError(f"In the observation {each.label}: {error}") from None
-        powers = positive(punish, "punish="), 1.0
-        for events, power in zip((repairs, replacements), powers, strict=True):
-            for time, name in _pairs(events, "Repairs and replacements", '(120, "pump")'):
-                record = self.record(layout.numbers[layout.nodes[name].name])
-                record.resets[time_of(time, f"The time of the repair of {name}")] = power
+        for time, name, power in resets or ():
+            self.record(layout.numbers[layout.nodes[name].name]).resets[time] = power
 
     def record(self, node: int) -> Record:
         return self.records.setdefault(node, Record())

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,6 +71,7 @@ def infer(
     check_question("infer", model, method)
     if not isinstance(single_fault, bool):
         single_fault = names(single_fault, "node", "single_fault=")
+    at = None if at is None else time_of(at, "at=")
     view, settings = model.derived.get(__name__), Settings(method, samples, seed)
     if view is None or view.key != (model.revision, at, single_fault):
         view = model.derived[__name__] = _view(model, at, single_fault, view)
@@ -91,10 +92,12 @@ def infer(
     return Beliefs(view.layout, found.values[..., :width], found.log_evidence, error, labels)
 
 
-def _view(model: Model, at: Any, single: bool | tuple[str, ...], previous: _View | None) -> _View:
+def _view(
+    model: Model, at: float | None, single: bool | tuple[str, ...], previous: _View | None
+) -> _View:
     with model.lock:
         snapshot, key = model.snapshot(), (model.revision, at, single)
-    time = snapshot.now if at is None else time_of(at, "at=")
+    time = snapshot.now if at is None else at
     if single is False and not any(node.dynamics for node in snapshot.nodes):
         return _View(key, None)
     layout, assumed = Layout(snapshot.nodes), {}

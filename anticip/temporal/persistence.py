@@ -21,7 +21,8 @@ def fault_shares(node: Node) -> Floats:
 
 def aged(node: Node, hazards: Floats) -> Floats:
     """A root's distribution after each cumulative hazard."""
-    hazards = hazards[..., None]
+    # Below 1e-300 float64 runs out of digits, so that counts as failed.
+    hazards = np.where(hazards > 690, np.inf, hazards)[..., None]
     return np.where(node.axis.active, -np.expm1(-hazards) * fault_shares(node), np.exp(-hazards))
 
 

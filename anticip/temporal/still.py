@@ -11,6 +11,7 @@ import numpy as np
 from anticip.circuit.factors import Floats
 from anticip.errors import TooWide
 from anticip.inference.layout import Layout
+from anticip.inference.static import check_question
 from anticip.model import Deterministic, Lifetime, Model, Node, Snapshot, Table
 from anticip.temporal.history import History, time_of
 from anticip.temporal.persistence import Persistence, at_age
@@ -26,6 +27,7 @@ def still(model: Model, at: float | None = None) -> Model:
 
     Processes that depend on one another become functions of one added node, their joint state.
     """
+    check_question("still", model, "auto")
     snapshot = model.snapshot()
     return Model.from_snapshot(frozen(snapshot, snapshot.now if at is None else time_of(at, "at=")))
 

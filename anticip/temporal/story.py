@@ -1,6 +1,8 @@
 """What every question about time starts from."""
 
+import copy
 import math
+from typing import Self
 
 import numpy as np
 
@@ -10,7 +12,15 @@ from anticip.inference.evidence import Evidence
 from anticip.inference.layout import Layout
 from anticip.model import Model
 from anticip.temporal.exact import Exact
-from anticip.temporal.history import Events, History, Observations, Seen, sightings
+from anticip.temporal.history import (
+    Events,
+    History,
+    Observations,
+    Seen,
+    aligned,
+    resets_of,
+    sightings,
+)
 from anticip.temporal.persistence import Persistence
 from anticip.temporal.problem import Problem
 
@@ -30,13 +40,24 @@ class Story:
         self.time_unit, self.now = snapshot.time_unit, snapshot.now
         self.layout = Layout(snapshot.nodes)
         self.persistence = Persistence(self.layout)
-        self.seen = sightings(observations)
-        self._events = list(repairs or ()), list(replacements or ()), punish
+        self.seen, self._resets = aligned(
+            sightings(observations), resets_of(repairs, replacements, punish)
+        )
         self.history = self.history_of(self.seen)
         self.persistence.check(self.history)
 
     def history_of(self, seen: list[Seen], layout: Layout | None = None) -> History:
-        return History(layout or self.layout, seen, *self._events)
+        return History(layout or self.layout, seen, self._resets)
+
+    def with_findings(self, seen: list[Seen]) -> Self:
+        story = copy.copy(self)
+        story.seen, story.history = seen, self.history_of(seen)
+        return story
+
+    def until(self, time: float) -> Self:
+        """With only what had been seen by a time."""
+        seen = [each for each in self.seen if each.start < time or each.end == time]
+        return self.with_findings([each._replace(end=min(each.end, time)) for each in seen])
 
     def impossible(self) -> Exception:
         """The error that names the findings at fault."""

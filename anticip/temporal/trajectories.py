@@ -111,7 +111,7 @@ def trajectories(
             tuple(lattice.times),
             lattice.names(path),
             tuple(np.exp(lattice.step_logs(path)).tolist()),
-            math.exp(score + lattice.constant),
+            math.exp(joint) if (joint := score + lattice.constant) < 709 else math.inf,
             math.exp(score - total),
             None if plausible is None else math.exp(score - plausible),
         )

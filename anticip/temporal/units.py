@@ -40,6 +40,20 @@ def _fastest_exit(node: Node, allowed: Allowed) -> float:
     return 0.0
 
 
+def _wear_marks(node: Node, record: Record, start: float, end: float) -> list[float]:
+    """The times at which a Lifetime has gathered each further `_MOST_LOSS` of hazard."""
+    if not isinstance(node.dynamics, Lifetime):
+        return []
+    first, last = hazard(node, record, start, np.array([start, end]))
+    if last == np.inf:
+        return []
+    offset, power = record.clock(start, node.dynamics.age)
+    hazards = np.arange(first + _MOST_LOSS, min(last, first + 1e4 * _MOST_LOSS), _MOST_LOSS)
+    return [
+        float(t) for t in node.dynamics.curve.age_at(hazards / power) - offset if start < t < end
+    ]
+
+
 class Unit(ABC):
     """Joint states are numbered with the first node slowest."""
 
@@ -60,6 +74,7 @@ class Unit(ABC):
                 loss = _fastest_exit(node, allowed) * (end - start) * len(nodes)
                 parts = 1 + int(min(loss / _MOST_LOSS, 1e5))
                 self.stops.update(np.linspace(start, end, parts + 1).tolist())
+                self.stops.update(_wear_marks(node, record, start, end))
 
     def states_of(self, position: int) -> np.ndarray:
         """One node's state in each joint state."""

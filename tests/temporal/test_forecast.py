@@ -4,6 +4,8 @@ import jax
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.integrate import quad
+from scipy.linalg import expm
 from synthetic import outcomes, repairable_dmatrix, ring_of_processes
 from timed_oracles import two_faults
 
@@ -116,6 +118,9 @@ def test_the_forms_of_a_forecast():
         ({"observations": [((5, 9), {"F1": [0.5, 1]})]}, "no likelihoods"),
         ({"repairs": [(5, "T1")]}, "can't be repaired"),
         ({"repairs": [(5, "F3")]}, "no node 'F3'"),
+        ({"repairs": 5}, "must be a list such as"),
+        ({"repairs": [(5, ["F1"])]}, "must be text"),
+        ({"observations": [(np.timedelta64(5, "ns"), {})]}, "number of time units"),
         (
             {"observations": [((5, 9), {"F1": "ok"}), (6, {"T1": "fail"}), (7, {"F1": "failed"})]},
             "cannot hold together: from 5 to 9, F1=ok; at 7, F1=failed. Retract",
@@ -125,3 +130,69 @@ def test_the_forms_of_a_forecast():
 def test_bad_input_is_explained(keywords, message):
     with pytest.raises(ac.AnticipError, match=message):
         ac.forecast(two_faults(), **{"times": [1], **keywords})
+
+
+def ageing(curve=None, age=0):
+    model = ac.Model()
+    model.add("a", role="fault", dynamics=ac.Lifetime(curve or ac.Exponential(0.01), age))
+    return model
+
+
+def test_filtering_by_samples_heeds_a_hold_in_progress():
+    model = ageing()
+    model.add("hot", noisy_or={"a": 0.9})
+    seen = [((100, 200), {"a": "ok"})]
+    rough = ac.forecast(model, [50, 120, 150], seen, filtered=True, method="approximate")
+    np.testing.assert_allclose(rough.of("a")[:, 0], [np.exp(-0.5), 1, 1], atol=0.03)
+    np.testing.assert_allclose(rough.of("hot")[1:], [[1, 0]] * 2)
+
+
+def test_a_rare_failure_that_drives_a_process_keeps_its_digits():
+    model = ageing(ac.Weibull(4, 2e4))
+    model.add("b", dynamics=ac.Intensities([[[0, 0], [0, 0]], [[0, 0.5], [0, 0]]], ["a"]))
+    life = stats.weibull_min(4, scale=2e4)
+    spared = quad(lambda t: life.pdf(t) / life.cdf(100) * np.exp(0.5 * (t - 100)), 0, 100)[0]
+    assert ac.infer(model, {"a": "failed"}, at=100).of("b")[0] == pytest.approx(spared, rel=1e-8)
+
+
+def test_lifetimes_far_out():
+    assert ac.forecast(ageing(), [1], [((0, 1e5), {"a": "ok"})]).log_evidence == pytest.approx(
+        -1000
+    )
+    wait = ac.remaining_life(ageing(age=68_000), "a")
+    np.testing.assert_allclose(wait.quantile([0.5, 1 - 2**-43]), np.log([2, 2**43]) * 100, 1e-8)
+    assert wait.quantile(1) == np.inf
+    assert ac.remaining_life(ageing(ac.KaplanMeier([3], [0])), "a").quantile(1) == pytest.approx(3)
+
+
+def test_rounding_does_not_put_a_replacement_before_its_cause():
+    seen, events = [(0.1 * 3, {"a": "failed"})], [(0.3, "a")]
+    assert ac.forecast(ageing(), [0.31], seen, replacements=events).of("a")[0, 1] < 1e-3
+    assert ac.first_time(ageing(), "a", seen, at=0.3).probability(0) == 1
+
+
+def test_a_first_time_agrees_with_the_findings_on_its_effect():
+    model = ageing()
+    model.add("hot", noisy_or={"a": 0.9})
+    assert ac.first_time(model, "hot", [(200, {"hot": "failed"})]).probability(0) == 1
+    wait, cool = ac.first_time(model, "hot", [(200, {"hot": "ok"})]), 0.1 + 0.9 * np.exp([-2, -3])
+    np.testing.assert_allclose(wait.survival([0, 100]), cool / cool[0])
+    model.add("alarm", noisy_or={"hot": 0.9})
+    with pytest.raises(ac.ModelError, match="hot is noisy and the findings bear on it"):
+        ac.first_time(model, "hot", [(200, {"alarm": "ok"})])
+    model.add("switch", role="test", table=[0.7, 0.3])
+    with pytest.raises(ac.ModelError, match="switch is drawn afresh"):
+        ac.first_time(model, "switch")
+
+
+def test_long_and_endless_waits():
+    model, parts = ac.Model(), [f"p{i}" for i in range(12)]
+    for part in parts:
+        model.add(part, dynamics=ac.Intensities([[0, 1e-4], [0.1, 0]]))
+    model.add("down", parents=parts, gate="k_of_n", k=3)
+    lumped = np.array([[-12e-4, 12e-4, 0], [0.1, -0.1011, 11e-4], [0, 0.2, -0.201]])
+    wait = ac.first_time(model, "down")
+    assert expm(lumped * wait.median)[0].sum() == pytest.approx(0.5, rel=1e-6)
+    model.add("mode", ["ok", "safe"], dynamics=ac.MarkovChain([[0.5, 0.5], [0, 1]]))
+    model.add("harm", dynamics=ac.Intensities([[[0, 0.01], [0, 0]], [[0, 0], [0, 0]]], ["mode"]))
+    assert "median never" in repr(ac.first_time(model, "harm"))
