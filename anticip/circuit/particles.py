@@ -28,7 +28,7 @@ class Draws(NamedTuple):
         """The estimate and its standard error."""
         guess = self.guide.belief(variable)
         mean, error = self.swarm.mean(self.swarm.counts(self.states[variable], len(guess)), guess)
-        mean = np.where(np.maximum(mean, guess) * self.swarm.effective < _RARE, guess, mean)
+        mean = np.where(np.maximum(mean, guess) * self.swarm.count < _RARE, guess, mean)
         return mean / mean.sum(), error
 
 
@@ -81,6 +81,8 @@ def draw(
         if (chosen := swarm.resample()) is not None:
             rows, kept = ({key: x[chosen] for key, x in each.items()} for each in (rows, kept))
     swarm.finish()
+    if kept:
+        swarm.calibrate(np.hstack([swarm.counts(states, sizes[v]) for v, states in kept.items()]))
     return Draws(swarm, kept, guide)
 
 

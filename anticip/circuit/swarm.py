@@ -96,14 +96,28 @@ class Swarm:
         counts = np.bincount(cells, self._within.ravel(), GROUPS * size)
         return counts.reshape(GROUPS, size).astype(np.float64)
 
+    def _spread(self, by_group: Floats) -> tuple[Floats, Floats]:
+        by_group, shares = by_group[self._alive], self._shares
+        mean = np.tensordot(shares, by_group, 1)
+        # Unweighted, so that the error stays large when one group outweighs the rest.
+        return mean, ((by_group - mean) ** 2).sum(axis=0) / (len(shares) - 1) * (shares @ shares)
+
+    def calibrate(self, by_group: Floats) -> None:
+        """Lower `effective` to what the groups' disagreement on these probabilities shows.
+
+        After resampling, many particles are copies of a few. A state that all groups have missed
+        has no spread, so its error comes from this number alone.
+        """
+        mean, spread = self._spread(by_group)
+        if (common := mean * (1 - mean) * self.effective > 1).any():
+            share = np.quantile(spread[common] / (mean * (1 - mean))[common], 0.9)
+            self.effective = 1 / max(float(share), 1 / self.effective)
+
     def mean(
         self, by_group: Floats, guess: Floats | float = 0.0, thinning: int = 1
     ) -> tuple[Floats, Floats]:
         """The mean of the groups' probabilities, and its standard error."""
-        by_group, shares = by_group[self._alive], self._shares
-        mean = np.tensordot(shares, by_group, 1)
-        # Unweighted, so that the error stays large when one group outweighs the rest.
-        spread = ((by_group - mean) ** 2).sum(axis=0) / (len(shares) - 1) * (shares @ shares)
+        mean, spread = self._spread(by_group)
         one = thinning / self.effective
         least = np.maximum(mean * (1 - mean), guess * (1 - guess)) * one + one**2
-        return mean, np.sqrt(np.maximum(spread, least))
+        return mean, np.sqrt(np.maximum(spread, least)).clip(0, 0.5)

@@ -123,10 +123,8 @@ def by_paths(
         )
     paths = Paths(persistence, history, swarm.count, swarm.random)
 
-    def summary(states: States) -> tuple[Floats, Floats]:
-        return swarm.mean(
-            np.hstack([swarm.counts(*pair) for pair in zip(states, layout.sizes, strict=True)])
-        )
+    def counts(states: States) -> Floats:
+        return np.hstack([swarm.counts(*pair) for pair in zip(states, layout.sizes, strict=True)])
 
     found: list[tuple[Floats, Floats]] = []
     trail: list[tuple[States | None, np.ndarray | None]] = []
@@ -135,16 +133,20 @@ def by_paths(
         swarm.weigh(paths.instant())
         if filtered and time in wanted:
             swarm.finish()
-            found.append(summary(paths.states))
+            swarm.calibrate(by_group := counts(paths.states))
+            found.append(swarm.mean(by_group))
         states = paths.states.copy() if time in wanted and not filtered else None
         trail.append((states, chosen := swarm.resample()))
         if chosen is not None:
             paths.follow(chosen)
     swarm.finish()
-    lineage = np.arange(swarm.count)
+    lineage, by_time = np.arange(swarm.count), []
     for states, chosen in reversed(trail):
         lineage = lineage if chosen is None else chosen[lineage]
         if states is not None:
-            found.insert(0, summary(states[:, lineage]))
+            by_time.append(counts(states[:, lineage]))
+    if by_time:
+        swarm.calibrate(np.hstack(by_time))
+        found = [swarm.mean(by_group) for by_group in reversed(by_time)]
     values, errors = map(np.array, zip(*found, strict=True))
     return values, errors, swarm.log_total + history.log_scale

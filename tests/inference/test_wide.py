@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from oracles import brute_force, random_model
-from peers import sampled_evidence
+from peers import leaves, sampled_evidence
 from synthetic import outcomes, wide_dmatrix, wide_fmea
 
 import anticip as ac
@@ -105,3 +105,13 @@ def test_sampling_is_within_its_error_on_wide_models(matrix):
     ]:
         exact = ac.infer(model, evidence, method="exact")
         assert_within_error(ac.infer(model, evidence, method="approximate"), exact.values)
+
+
+def test_the_error_covers_states_that_every_particle_misses(corpus):
+    tree = ac.read_fault_tree(corpus / "fault-trees" / "baobab3.xml")
+    for name, node in tree.nodes.items():
+        if not node.parents:
+            tree.update(name, table=[0.99, 0.01])
+    evidence = dict.fromkeys(leaves(tree), "failed")
+    rough = ac.infer(tree, evidence, method="approximate")
+    assert (np.abs(rough.values - ac.infer(tree, evidence).values) <= 4 * rough.error).all()
