@@ -46,7 +46,10 @@ class Solver:
 
     def times(self, ticks: Array) -> Floats:
         """The model's time at some samples."""
-        return self._now + ticks / self._unit if self.ages else np.full(len(ticks), self._now)
+        if not self.ages:
+            return np.full(len(ticks), self._now)
+        # To the microsecond, or the rounding of a stamp could delay a chain's move by a sample.
+        return self._now + (ticks + 500) // 1000 * 1000 / self._unit
 
     def unobserved(self, columns: Array) -> Floats:
         """The answer with no evidence, at the first sample."""

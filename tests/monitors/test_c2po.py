@@ -5,12 +5,11 @@ import time
 
 import numpy as np
 import pytest
+from logic_oracles import random_formula, random_trace, text
 
 from anticip import monitor
 from anticip.errors import AnticipError, AnticipWarning
 from anticip.monitors.c2po import read_monitors, write_monitors
-
-from .definitions import random_formula, random_trace, text
 
 SPEC = """
 -- Two pumps

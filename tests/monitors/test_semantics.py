@@ -8,14 +8,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import reelay
+from logic_oracles import random_formula, random_trace, text, verdicts
 
 from anticip import monitor
 from anticip.errors import AnticipError
 from anticip.monitors.program import Program
 from anticip.monitors.stream import MonitorStream
 from anticip.monitors.syntax import Probability
-
-from .definitions import random_formula, random_trace, text, verdicts
 
 CONDITIONED = [
     *(
