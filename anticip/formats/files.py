@@ -1,9 +1,6 @@
 """`read` and `write`, which choose a format by the file's suffix."""
 
-import errno
 import os
-import secrets
-import shutil
 import warnings
 from collections.abc import Mapping
 from importlib import import_module
@@ -13,6 +10,7 @@ from types import ModuleType
 from anticip.errors import AnticipWarning, FileError, ModelError, listing
 from anticip.formats.reading import FilePath, opened, warn_of_placeholders
 from anticip.model import Model
+from anticip.saving import replace_file
 
 # The module for each suffix. They are imported on demand: loading them all takes longer than
 # reading most files.
@@ -87,28 +85,3 @@ def write(model: Model, path: FilePath) -> None:
             stacklevel=2,
         )
     replace_file(path, text.encode())
-
-
-def replace_file(path: FilePath, data: bytes) -> None:
-    """Write a file all at once or not at all, through any symlink, keeping its permissions."""
-    target = Path(os.path.realpath(Path(path).expanduser()))
-    temporary = target.parent / f".anticip-{secrets.token_hex(8)}.tmp"
-    try:
-        # Renaming would get round a read-only file's protection.
-        if target.exists() and not os.access(target, os.W_OK):
-            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-        file = temporary.open("xb")
-        try:
-            with file:
-                if target.exists():
-                    shutil.copymode(target, temporary)
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            temporary.replace(target)
-        finally:
-            temporary.unlink(missing_ok=True)
-    except OSError as error:
-        raise FileError(
-            f"Cannot write {path}: {error.strerror}. Check the folder and its permissions."
-        ) from error

@@ -10,6 +10,7 @@ from anticip.monitors.c2po_reading import Translator
 from anticip.monitors.c2po_writing import Writer
 from anticip.monitors.durations import Duration, duration_ticks
 from anticip.monitors.program import Formulas, Input, Program
+from anticip.saving import replace_file
 
 MAX_BYTES = 2**19
 _SINCE = (
@@ -53,11 +54,6 @@ def write_monitors(
     """
     ticks = None if period is None else duration_ticks(period, "period")
     text, uses_since = Writer(Program(formulas), ticks, rename or {}).specification()
-    try:
-        Path(path).expanduser().write_text(f"-- {_SINCE}\n" * uses_since + text, "utf-8")
-    except OSError as error:
-        raise FileError(
-            f"Cannot write {path}: {error.strerror}. Check the folder and its permissions."
-        ) from None
+    replace_file(path, (f"-- {_SINCE}\n" * uses_since + text).encode())
     if uses_since:
         warnings.warn(_SINCE, AnticipWarning, stacklevel=2)

@@ -13,9 +13,9 @@ from anticip.formats.dmatrix import processes
 from anticip.formats.dmatrix.layout import FIGURES, WORDS
 from anticip.formats.dmatrix.links import FALSE_ALARM, NON_DETECT, ROUNDING, strength
 from anticip.formats.dmatrix.parts import usual_mission
-from anticip.formats.files import replace_file
 from anticip.formats.reading import FilePath
 from anticip.model import Model, Node, NoisyOr, Table
+from anticip.saving import replace_file
 from anticip.tables import table_bytes
 from anticip.temporal.still import still
 
