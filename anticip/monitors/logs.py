@@ -3,14 +3,17 @@
 import os
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
 from anticip.errors import FileError
+from anticip.monitors.long_logs import LongColumns, LongRecording, fits
 from anticip.monitors.recording import Recording, Title, repeats, shown_mark
 from anticip.monitors.tape import Array
 from anticip.tables import Cell, Sheet, as_text, choose_sheet, column_letter, read_sheets
+from anticip.tables.columnar import Columnar, read_columnar
 
 MAX_STEPS = 10_000_000
 _LOOKED_AT = 200
@@ -28,13 +31,33 @@ def from_file(
     encoding: str | None,
 ) -> Recording:
     """The columns of a file. `wanted` are signals, which help to tell the header from a title."""
-    sheets = read_sheets(path, encoding=encoding, decimal=decimal)
     titles = {Title.of(name).words for name in wanted}
+    # Whatever is wrong with a keyword, the general reader says it.
+    usual = (
+        sheet_name is None and decimal in (None, ".", ",") and header in (None, *range(_LOOKED_AT))
+    )
+    long = read_columnar(path, encoding) if usual else None
+    if long and (recording := _recording(long.sheet, titles, header, decimal, long)):
+        return recording
 
     def holds_signals(sheet: Sheet) -> bool:
         return any(_mentions(sheet.rows[row], titles) for row in _top(sheet))
 
+    sheets = read_sheets(path, encoding=encoding, decimal=decimal)
     sheet = choose_sheet(sheets, sheet_name, holds_signals, "these signals")
+    recording = _recording(sheet, titles, header, decimal)
+    assert recording is not None
+    return recording
+
+
+def _recording(
+    sheet: Sheet,
+    titles: set[str],
+    header: int | None,
+    decimal: str | None,
+    long: Columnar | None = None,
+) -> Recording | None:
+    """The samples of a sheet. If that is part of a `long` file, None when the rest is unlike it."""
     top = _header(sheet, titles) if header is None else sheet.row_numbered(header)
     names = [as_text(cell) for cell in sheet.rows[top]]
     r2u2, names[0] = names[0].startswith("#"), names[0].lstrip("# ")
@@ -42,6 +65,8 @@ def from_file(
     if len(rows) > 1 and _are_units(sheet.rows[rows[0]], sheet.rows[rows[1]]):
         cells = (as_text(cell).strip("[]() ") for cell in sheet.rows[rows.pop(0)])
         units = dict(zip(names, cells, strict=True))
+    if long and not fits(long, top, rows):
+        return None
     if not rows:
         raise FileError(f"{sheet.title} has no samples under its header. Save the log again.")
     grid = np.array([sheet.rows[row] for row in rows], dtype=object)
@@ -49,7 +74,7 @@ def from_file(
         counts = _steps_covered(sheet, rows, grid)
         grid, rows = grid.repeat(counts, axis=0), np.repeat(rows, counts).tolist()
     names = [name or f"column {column_letter(at)}" for at, name in enumerate(names)]
-    return Recording(
+    recording = Recording(
         sheet.title,
         dict(zip(names, grid.T, strict=True)),
         lambda row, name: f"{sheet.place(rows[row], names.index(name))} ({name})",
@@ -60,6 +85,11 @@ def from_file(
         repeated=repeats(names),
         r2u2=r2u2,
     )
+    if long is None:
+        return recording
+    columns = LongColumns(long, names, rows, grid)
+    whole = replace(recording, columns=columns, place=columns.place, length=len(columns.lines))
+    return LongRecording(**vars(whole))
 
 
 def _top(sheet: Sheet) -> list[int]:

@@ -13,8 +13,7 @@ import xarray as xr
 from anticip.errors import AnticipError, listing, suggestion
 from anticip.monitors.tape import Array
 from anticip.monitors.texts import code, is_code, meaning
-from anticip.tables import Question, fold
-from anticip.tables.cells import readings
+from anticip.tables import Question, fold, readings
 
 _NEGATIVE = re.compile(r"\(([\d.,]+)\)|([\d.,]+)-")
 # Not a multiplier, as in 1.5k, nor the rest of 0xFF.
@@ -40,7 +39,7 @@ class Title(NamedTuple):
 @dataclass
 class Recording:
     title: str
-    columns: dict[Any, Array]
+    columns: Mapping[Any, Array]
     place: Callable[[int, Any], str]
     """Names a row and a column for an error."""
     length: int

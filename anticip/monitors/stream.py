@@ -68,7 +68,10 @@ class Intake:
             # A live source often sends only the signals that it has just measured.
             for key in self._program.inputs.keys() - recording.columns.keys():
                 if recording.find(key) is None:
-                    recording.columns[key] = np.full(recording.length, np.nan)
+                    recording.columns = {
+                        **recording.columns,
+                        key: np.full(recording.length, np.nan),
+                    }
         columns = input_columns(recording, self._program, self._supplied)
         names = self._names
         if time is not None:

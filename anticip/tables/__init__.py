@@ -1,6 +1,6 @@
 """The one reader of users' tables: CSV, TSV, xlsx, xls, ods and DataFrames."""
 
-from anticip.tables.cells import Cell, Figure, as_text, fold, is_blank
+from anticip.tables.cells import Cell, Figure, as_text, fold, is_blank, readings
 from anticip.tables.headers import Match, Vocabulary
 from anticip.tables.reading import Source, choose_sheet, read_sheets
 from anticip.tables.sheet import Question, Sheet, column_letter
@@ -20,5 +20,6 @@ __all__ = [
     "fold",
     "is_blank",
     "read_sheets",
+    "readings",
     "table_bytes",
 ]

@@ -7,8 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from anticip.errors import FileError, ModelError
 from anticip.formats.dmatrix.parts import Log
-from anticip.tables import Cell, Question, Sheet, as_text, fold, is_blank
-from anticip.tables.cells import readings
+from anticip.tables import Cell, Question, Sheet, as_text, fold, is_blank, readings
 
 Misses = Literal["independent", "shared", "line"]
 Cells = Literal["probability", "percent", "marks"]

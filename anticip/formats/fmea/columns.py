@@ -10,8 +10,17 @@ from itertools import islice
 
 from anticip.errors import FileError, listing, suggestion
 from anticip.formats.dmatrix.links import is_entry, is_mark
-from anticip.tables import Cell, Question, Sheet, Vocabulary, as_text, column_letter, fold, is_blank
-from anticip.tables.cells import readings
+from anticip.tables import (
+    Cell,
+    Question,
+    Sheet,
+    Vocabulary,
+    as_text,
+    column_letter,
+    fold,
+    is_blank,
+    readings,
+)
 
 _DATA = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
 CUES = Vocabulary({key: _DATA.pop(key) for key in ("identifier", "after", "total", "ditto")})
