@@ -47,6 +47,7 @@ class Wiring:
         self.patterns = Patterns(self.layout, snapshot.watch)
         self.patterns.override({} if evidence is None else evidence)
         self.solver = Solver(self.model, self.patterns, settings)
+        model.derived.update(self.model.derived)  # the next replay need not compile again
         places = {
             key: self.layout.span(key.node).start + self.layout.nodes[key.node].index(key.state)
             for key in self.program.inputs

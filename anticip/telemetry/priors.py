@@ -11,12 +11,14 @@ from functools import partial
 import numpy as np
 
 from anticip.circuit.factors import Floats
+from anticip.errors import TooWide
 from anticip.inference.compiled import Compiled, compiled
 from anticip.model import Lifetime, Model, Node, Snapshot, Table
 from anticip.temporal.persistence import aged
 from anticip.temporal.still import blocks, through_joint_state
 
 Prior = Callable[[Floats], Floats]
+_MOST_ENTRIES = 2**24
 
 
 class Priors:
@@ -52,6 +54,17 @@ class Priors:
         return weights
 
 
+def priors_of(model: Model) -> Priors:
+    """Kept with the model while its nodes stay, as they do when a formula is edited."""
+    snapshot = model.snapshot()
+    nodes, priors = model.derived.get(__name__, ((), None))
+    if priors is None or list(map(id, nodes)) != list(map(id, snapshot.nodes)):
+        priors = Priors(snapshot)
+        model.derived[__name__] = snapshot.nodes, priors
+    assert isinstance(priors, Priors)
+    return priors
+
+
 def _aged(node: Node, times: Floats) -> Floats:
     life = node.dynamics
     assert isinstance(life, Lifetime)
@@ -66,4 +79,10 @@ def _at_any(joint: Prior, times: Floats) -> Floats:
 def _copying(moving: list[Node], held: list[Node]) -> Floats:
     """The table of a node that copies the keepers' joint state, and adds any of the processes'."""
     shape, size = [len(node.states) for node in held], math.prod(len(n.states) for n in moving)
+    if (entries := math.prod(shape) ** 2 * size) > _MOST_ENTRIES:
+        raise TooWide(
+            f"The rates of {moving[0].name} depend on too many nodes for a replay. "
+            "Replay still(model), whose priors stand still.",
+            entries,
+        )
     return np.eye(math.prod(shape)).repeat(size, axis=1).reshape(*shape, -1)

@@ -10,7 +10,7 @@ from anticip.model import Model
 from anticip.monitors.durations import UNITS
 from anticip.monitors.tape import Array, Tape
 from anticip.telemetry.patterns import Patterns
-from anticip.telemetry.priors import Priors
+from anticip.telemetry.priors import priors_of
 from anticip.temporal.still import still
 
 _BATCH_NUMBERS = 2**17  # stays in the processor's cache
@@ -33,7 +33,7 @@ class Solver:
             self._ready = compiled(model, frozenset())
         else:
             self._unit = _unit(model)
-            self._priors = Priors(model.snapshot())
+            self._priors = priors_of(model)
             self._ready = self._priors.ready
             # A process's parents give its state at time 0, and are cut off from it afterwards.
             if not model.now and any(n.dynamics and n.parents for n in model.nodes.values()):
@@ -49,7 +49,7 @@ class Solver:
         if not self.ages:
             return np.full(len(ticks), self._now)
         # To the microsecond, or the rounding of a stamp could delay a chain's move by a sample.
-        return self._now + (ticks + 500) // 1000 * 1000 / self._unit
+        return np.asarray(self._now + (ticks + 500) // 1000 * 1000 / self._unit)
 
     def unobserved(self, columns: Array) -> Floats:
         """The answer with no evidence, at the first sample."""

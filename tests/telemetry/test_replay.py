@@ -91,6 +91,15 @@ def test_an_approximate_replay_says_so(ageing):
     assert (off <= 5 * rough.beliefs.error + 1e-9).all()
 
 
+def test_a_second_replay_sees_the_edits_since_the_first():
+    for model in (rig(), rig(dynamics=ac.Lifetime(ac.Exponential(0.1), age=1))):
+        ac.replay(model, {"x": [2]}, period=1)
+        model.update("alarm", leak=0.3)
+        replay = ac.replay(model, {"x": [2]}, period=1)
+        wanted = ac.infer(model.copy(), {"alarm": "fail"}).values
+        np.testing.assert_allclose(replay.beliefs.values, [wanted])
+
+
 def test_live_samples_equal_the_table_and_a_refused_one_changes_nothing():
     frame = pd.DataFrame({"time": [0, 0.5, 1, 4], "x": [2, 2, 0, 2], "mode": list("abba")})
     model = rig('F[0,1s] (x > 1 && mode == "b")')
