@@ -53,4 +53,5 @@ from .temporal.trajectories import trajectories as trajectories
 from .temporal.wait import Wait as Wait
 from .troubleshooting.risk import rank_risk as rank_risk
 from .ui.picture import to_svg as to_svg
+from .ui.plots.results import plot as plot
 from .ui.workbench import Workbench as Workbench

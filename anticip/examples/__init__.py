@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from anticip.errors import UnknownName, listing, suggestion
-from anticip.examples.car import car
+from anticip.examples.car import aged_car, car
 from anticip.examples.cooling import cooling
 from anticip.examples.flight import SCENARIOS, fly
 from anticip.examples.powertrain import SHEET, powertrain
+from anticip.examples.pump import pump
+from anticip.examples.radio import radio
 from anticip.model import Model
 
 if TYPE_CHECKING:
@@ -19,6 +21,9 @@ __all__ = ["fly", "load", "names", "scenarios", "sheet", "signals"]
 _EXAMPLES: dict[str, Callable[[], Model]] = {
     "car": car,
     "cooling": cooling,
+    "aged car": aged_car,
+    "pump": pump,
+    "radio": radio,
     "powertrain": powertrain,
 }
 

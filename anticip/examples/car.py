@@ -1,6 +1,7 @@
 """The car that doesn't start."""
 
-from anticip.model import Model
+from anticip.model import Lifetime, Model
+from anticip.model.curves import Exponential
 
 
 def car() -> Model:
@@ -17,4 +18,12 @@ def car() -> Model:
     model.add(
         "Water", ["ok", "low"], parents=["Radiator"], table=[[0.7, 0.3], [0.05, 0.95]], role="test"
     )
+    return model
+
+
+def aged_car() -> Model:
+    model = car()
+    model.describe(name="aged car", notes=f"{model.notes} The ages are those of its figure.")
+    for part, age in {"Ignition": 5, "Battery": 12, "Radiator": 3}.items():
+        model.update(part, dynamics=Lifetime(Exponential(0.09), age))
     return model

@@ -88,7 +88,7 @@ def fit_lifetime(
             f"No part in {data.source} failed, so any long enough life fits. {data.reading} "
             "Check that reading, or set a curve from a handbook."
         )
-    fitter = _kaplan_meier if name == "kaplan_meier" else _parametric
+    fitter = kaplan_meier if name == "kaplan_meier" else _parametric
     curve, fit = fitter(data, name, confidence)
     object.__setattr__(curve, "fit", fit)
     return curve
@@ -134,7 +134,7 @@ def _parametric(data: LifeData, kind: str, confidence: float) -> tuple[Curve, Fi
     )
 
 
-def _kaplan_meier(data: LifeData, kind: str, confidence: float) -> tuple[Curve, Fit]:
+def kaplan_meier(data: LifeData, kind: str, confidence: float) -> tuple[Curve, Fit]:
     seen = data.low == data.high
     if (data.high[~seen] < math.inf).any():
         raise AnticipError(

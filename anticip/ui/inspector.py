@@ -14,16 +14,17 @@ from anticip.model.merging import merge_nodes
 from anticip.ui import kinds, pasting
 from anticip.ui.findings import Finding
 from anticip.ui.grids import Drafts, Grid, grid_of
-from anticip.ui.panel import Panel, command, json_trait
+from anticip.ui.panel import command, json_trait
 from anticip.ui.readings import conflict_of, movers, probability, suspects
 from anticip.ui.scene import title_of
 from anticip.ui.session import Notice, Session
+from anticip.ui.timing import TimingEditor
 
 PAGE_CELLS, PAGE_ROWS = 600, 64
 MOST_SUSPECTS = 8
 
 
-class Inspector(Panel):
+class Inspector(TimingEditor):
     """Edits the selected node."""
 
     view = traitlets.Unicode("inspector").tag(sync=True)
@@ -43,7 +44,9 @@ class Inspector(Panel):
             node = nodes[session.selection[0]]
             self.show(subject=self._subject(node), grid=self._page_of(node), overview=None)
             self.show(names=[(name, title_of(each)) for name, each in nodes.items()])
+            self.show_timing(node)
         else:
+            self.show_timing(None)
             self.show(subject=None, grid=None, overview=self._overview())
 
     def _subject(self, node: Node) -> dict[str, Any]:
@@ -91,10 +94,14 @@ class Inspector(Panel):
         solved = answer.by_node().values() if answer else ()
         unseen = [each for each in solved if each[0].name not in findings]
         faults = [each for each in unseen if each[0].is_health]
-        beliefs = answer.beliefs if answer and answer.moment.findings else None
+        moment = session.moment
+        beliefs = answer.beliefs if answer and (findings or moment.chronicle.entries) else None
         conflict = conflict_of(answer)
         return {
             **{key: getattr(model, key) for key in ("name", "notes", "time_unit")},
+            "time": moment.time if moment.is_timed else None,
+            "elsewhen": len(moment.chronicle.entries),
+            "singleFault": moment.chronicle.single_fault,
             "nodes": len(model.nodes),
             "arcs": len(model.arcs),
             "roles": ROLES,
@@ -195,6 +202,10 @@ class Inspector(Panel):
                 raise EvidenceError(f"{name}: a likelihood is a number, such as 0.25 or 3.")
         finding = Finding.of(node, given, forced=kind == "do") if values else None
         self.session.set_findings({name: finding})
+
+    @command
+    def assume_single_fault(self, assumed: bool) -> None:
+        self.session.set_chronicle(single_fault=assumed)
 
     @command
     def reveal(self, names: Sequence[str]) -> None:

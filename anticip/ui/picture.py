@@ -14,7 +14,7 @@ from anticip.ui.solver import Answer, Moment, Solver
 
 MARGIN, MOST_WIDTH = 16, 1100
 INK, FAINT, EDGE, ARC = "#1f2933", "#66727f", "#c5ccd4", "#8a95a1"
-BLUE, ORANGE = "#2f7ed8", "#ee8a1d"
+BLUE, ORANGE, DRIVE = "#2f7ed8", "#ee8a1d", "#12a07a"
 ROLES = {  # the same symbols and colours as on the canvas
     "cause": ("◇", "#b8860b"),
     "fault": ("◆", "#d55e00"),
@@ -62,6 +62,7 @@ def draw(scene: Scene, moment: Moment, answer: Answer | None, *, key: str = "ant
         name = shortened(frame.group[-1], frame.width - 20)
         parts.append(_text(frame.x + 12, frame.y + 18, name, f'font-weight="600" fill="{FAINT}"'))
     parts += [_arc(cards[parent], cards[child]) for parent, child in scene.arcs]
+    parts += [_arc(cards[a], cards[b], is_drive=True) for a, b in scene.drives]
     for card in scene.cards:
         parts += [f'<g transform="translate({card.x:.0f} {card.y:.0f})">']
         parts += [*_card(card, read[card.id]), "</g>"]
@@ -82,7 +83,7 @@ def _rect(x: float, y: float, width: float, height: float, style: str) -> str:
     return f'<rect x="{x:.5g}" y="{y:.5g}" width="{width:.5g}" height="{height:.5g}" {style}/>'
 
 
-def _arc(parent: Card, child: Card) -> str:
+def _arc(parent: Card, child: Card, *, is_drive: bool = False) -> str:
     start, end = (complex(c.x + c.width / 2, c.y + c.height / 2) for c in (parent, child))
     way = (end - start) / abs(end - start)
 
@@ -90,12 +91,15 @@ def _arc(parent: Card, child: Card) -> str:
         sides = ((card.width, way.real), (card.height, way.imag))
         return min((side / 2 + 2) / abs(part) if part else math.inf for side, part in sides)
 
-    start, end = start + way * reach(parent), end - way * reach(child)
+    # A drive keeps to one side, clear of an arc and of the drive that comes back.
+    aside, colour = (way * 9j, DRIVE) if is_drive else (0, ARC)
+    start, end = start + aside + way * reach(parent), end + aside - way * reach(child)
+    dashes = ' stroke-dasharray="5 3"' * is_drive
     points = (start, end - 8 * way, end, end - way * (9 + 4j), end - way * (9 - 4j))
     a, b, *head = (f"{point.real:.0f} {point.imag:.0f}" for point in points)
     return (
-        f'<path d="M{a}L{b}" stroke="{ARC}" stroke-width="1.3"/>'
-        f'<path d="M{"L".join(head)}z" fill="{ARC}"/>'
+        f'<path d="M{a}L{b}" stroke="{colour}" stroke-width="1.3"{dashes}/>'
+        f'<path d="M{"L".join(head)}z" fill="{colour}"/>'
     )
 
 

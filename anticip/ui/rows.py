@@ -115,7 +115,7 @@ class BeliefRow(Row):
         lines, selected = kept + passing, {line.node for line in question.selected}
         traces = [trace(beliefs, line) for line in lines]
         bands = [style.band(values, error) for values, error in traces if error is not None]
-        y_range = style.probability_range(np.array([values for values, _ in traces]), log)
+        y_range = style.probability_range([values for values, _ in traces], log)
         colours = [style.colour(index) for index in range(len(lines))]
         floor = y_range[0] / 100  # a log scale has no place for 0
         self.drawn = kept, passing

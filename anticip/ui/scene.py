@@ -12,7 +12,16 @@ from functools import lru_cache
 import msgspec
 import numpy as np
 
-from anticip.model import Deterministic, Gate, Node, NoisyMax, NoisyOr
+from anticip.model import (
+    Deterministic,
+    Gate,
+    Intensities,
+    Lifetime,
+    MarkovChain,
+    Node,
+    NoisyMax,
+    NoisyOr,
+)
 from anticip.model.distributions import Floats
 from anticip.ui import layout
 
@@ -26,6 +35,7 @@ FRAME_PADDING, FRAME_HEAD = 12, 24
 TITLE_INSET = 36  # the role's symbol and the margins
 MOST_LINES, MOST_ROWS, FOLDED_ROWS = 4, 8, 3
 FOLD_ABOVE = 40  # nodes; a larger model opens with its groups collapsed
+_PROCESSES = {Lifetime: "lifetime", MarkovChain: "chain", Intensities: "rates"}
 
 
 class Card(msgspec.Struct):
@@ -65,6 +75,8 @@ class Scene(msgspec.Struct):
     cards: list[Card]
     frames: list[Frame]
     arcs: list[tuple[str, str]]
+    drives: list[tuple[str, str]] = []
+    """From a node to one whose rates depend on it. These may form loops."""
 
     def corners(self) -> dict[str, Point]:
         return {card.id: (card.x, card.y) for card in self.cards}
@@ -150,7 +162,10 @@ def title_of(node: Node) -> str:
 
 
 def _tag(node: Node, room: float) -> str:
-    """A gate always says which it is; another kind is named where there is room."""
+    """A gate or a process always says so; another kind is named where there is room."""
+    if node.dynamics:
+        tag = _PROCESSES[type(node.dynamics)]
+        return tag if _tag_width(tag) <= room else "◷"
     match node.distribution:
         case Gate("k_of_n", k):
             return f"{k} of {len(node.parents)}"
@@ -200,10 +215,10 @@ def _group_card(group: Group, members: Sequence[Node]) -> Card:
 
 def relatives(nodes: Sequence[Node], name: str) -> set[str]:
     """A node with all its causes and all its effects."""
-    parents = {node.name: node.parents for node in nodes}
+    parents = {node.name: node.parents + node.drivers for node in nodes}
     children = defaultdict(list)
     for node in nodes:
-        for parent in node.parents:
+        for parent in parents[node.name]:
             children[parent].append(node.name)
     found = {name}
     for step in (parents, children):
@@ -220,7 +235,7 @@ def compose(nodes: Sequence[Node], view: View | None = None) -> Scene:
     if view.focus is not None:
         kept = relatives(nodes, view.focus)
         nodes = [node for node in nodes if node.name in kept]
-    cards, arcs = _cards_and_arcs(nodes, frozenset() if view.focus else view.collapsed)
+    cards, arcs, drives = _cards_and_arcs(nodes, frozenset() if view.focus else view.collapsed)
     if reduced:
         known = view.corners
     elif view.collapsed:
@@ -231,13 +246,14 @@ def compose(nodes: Sequence[Node], view: View | None = None) -> Scene:
         }
     else:
         known = {node.name: node.position for node in nodes if node.position}
-    place(cards, arcs, known)
-    return Scene(cards, _frames(cards), arcs)
+    linked = {end for arc in arcs for end in arc}  # drives arrange only what no arc does
+    place(cards, arcs + [drive for drive in drives if not linked.issuperset(drive)], known)
+    return Scene(cards, _frames(cards), arcs, drives)
 
 
 def _cards_and_arcs(
     nodes: Sequence[Node], collapsed: frozenset[Group]
-) -> tuple[list[Card], list[tuple[str, str]]]:
+) -> tuple[list[Card], list[tuple[str, str]], list[tuple[str, str]]]:
     cards: dict[str, Card] = {}
     shown_by: dict[str, str] = {}
     for group, members in sorted(groups_of(nodes).items()):
@@ -246,8 +262,14 @@ def _cards_and_arcs(
             cards[card.id] = card
             shown_by |= dict.fromkeys(card.members, card.id)
     cards |= {node.name: _node_card(node) for node in nodes if node.name not in shown_by}
-    ends = ((shown_by.get(p, p), shown_by.get(n.name, n.name)) for n in nodes for p in n.parents)
-    return list(cards.values()), [(a, b) for a, b in dict.fromkeys(ends) if a != b and a in cards]
+
+    def between(pairs: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+        ends = ((shown_by.get(a, a), shown_by.get(b, b)) for a, b in pairs)
+        return [(a, b) for a, b in dict.fromkeys(ends) if a != b and a in cards]
+
+    arcs = between((parent, node.name) for node in nodes for parent in node.parents)
+    drives = between((driver, node.name) for node in nodes for driver in node.drivers)
+    return list(cards.values()), arcs, drives
 
 
 def _sizes(cards: Sequence[Card]) -> Floats:

@@ -5,6 +5,10 @@ import { type ComponentProps, type KeyboardEvent, type ReactNode, useRef, useSta
 export const count = (n: number, noun: string) =>
   `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
+/** A model's time unit is free text, so only the usual ones get an s. */
+export const units = (unit: string) =>
+  /^(second|minute|hour|day|week|month|year|cycle|step)$/.test(unit) ? `${unit}s` : unit;
+
 export const classes = (...names: unknown[]) => names.filter(Boolean).join(" ");
 
 /** Enter, unless it only confirms a choice in an input method, as for Chinese. */

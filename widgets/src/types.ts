@@ -18,7 +18,12 @@ export type Card = Box & {
   members: string[];
 };
 export type Frame = Box & { group: string[] };
-export type Drawing = { cards: Card[]; frames: Frame[]; arcs: [string, string][] };
+export type Drawing = {
+  cards: Card[];
+  frames: Frame[];
+  arcs: [string, string][];
+  drives: [string, string][];
+};
 export type Scene = { drawing: Drawing; names: Named[]; fits: number; anchor: string[] };
 export type Selection = { names: string[]; revealed: number };
 
@@ -92,6 +97,9 @@ export type Overview = {
   name: string;
   notes: string;
   time_unit: string;
+  time: number | null;
+  elsewhen: number;
+  singleFault: boolean;
   nodes: number;
   arcs: number;
   selected: Named[];

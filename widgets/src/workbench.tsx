@@ -8,6 +8,7 @@ import "./styles/canvas.css";
 import "./styles/card.css";
 import "./styles/inspector.css";
 import "./styles/timeline.css";
+import "./styles/timing.css";
 import { Bridge, BridgeContext } from "./bridge";
 import { Canvas } from "./canvas/Canvas";
 import { Inspector } from "./inspector/Inspector";

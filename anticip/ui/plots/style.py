@@ -1,5 +1,6 @@
 """The look that all the figures share."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ LEFT, RIGHT = 58, 18  # pixels beside the frame of a timeline's row; timeline.cs
 DECADES = 12  # the most that a log scale shows
 
 _PERCENT = """
-return tick > 0 && tick < 1e-4 ? tick.toExponential(0) : +(100 * tick).toPrecision(6) + "%"
+return tick > 0 && tick < 1e-4 ? tick.toExponential(0) : +(100 * tick).toPrecision(10) + "%"
 """
 
 
@@ -76,11 +77,13 @@ def band(values: Floats, errors: Floats) -> tuple[Floats, Floats]:
     return (values - BAND * errors).clip(0, 1), (values + BAND * errors).clip(0, 1)
 
 
-def probability_range(values: Floats, log: bool) -> tuple[float, float]:
-    """A range that fits the values, and changes only in steps as they do."""
-    peak = float(values.max(initial=0)) or 1.0
+def probability_range(lines: Sequence[Floats], log: bool) -> tuple[float, float]:
+    """A range that fits the lines, and changes only in steps as they do."""
+    peak = max((float(line.max()) for line in lines), default=0) or 1.0
     decade = 10.0 ** int(np.ceil(np.log10(peak) - 1e-9))
     if not log:
         return 0.0, next(decade * part for part in (0.2, 0.5, 1) if decade * part >= peak * 0.999)
-    least = 10.0 ** np.floor(np.log10(values[values > 0].min(initial=peak)))
+    # A line that rises from 0 passes through every decade, so its very lowest part is left out.
+    lows = [np.quantile(line[line > 0], 0.05, method="higher") for line in lines if line.any()]
+    least = 10.0 ** np.floor(np.log10(min(lows, default=peak)))
     return float(np.clip(least, decade / 10**DECADES, decade / 10)), decade

@@ -17,10 +17,27 @@ const boxOf = ({ position, width = 0, height = 0 }: InternalNode): Box => ({
   height,
 });
 
-function Arrow({ from, to, lit }: { from: Box; to: Box; lit?: boolean }) {
-  const { line, head, length } = arrow(from, to);
+function Arrow({
+  from,
+  to,
+  lit,
+  isDrive,
+}: {
+  from: Box;
+  to: Box;
+  lit?: boolean;
+  isDrive?: boolean;
+}) {
+  // A drive keeps to one side, clear of an arc and of the drive that comes back.
+  const { line, head, length } = arrow(from, to, isDrive ? 9 : 0);
   return (
-    <g className={classes("ac-arc", lit ? "ac-lit" : length > LONG && "ac-long")}>
+    <g
+      className={classes(
+        "ac-arc",
+        isDrive ? "ac-drive" : lit ? "ac-lit" : length > LONG && "ac-long",
+      )}
+    >
+      {isDrive && <title>The rates of one node depend on the other</title>}
       <path className="ac-reach" d={line} />
       <path className="ac-line" d={line} />
       <path className="ac-tip" d={head} />
@@ -28,10 +45,17 @@ function Arrow({ from, to, lit }: { from: Box; to: Box; lit?: boolean }) {
   );
 }
 
-export const Arc = memo(({ source, target }: EdgeProps) => {
+export const Arc = memo(({ source, target, data }: EdgeProps) => {
   const [from, to] = [useInternalNode(source), useInternalNode(target)];
   if (!from || !to) return null;
-  return <Arrow from={boxOf(from)} to={boxOf(to)} lit={from.selected || to.selected} />;
+  return (
+    <Arrow
+      from={boxOf(from)}
+      to={boxOf(to)}
+      lit={from.selected || to.selected}
+      isDrive={Boolean(data?.isDrive)}
+    />
+  );
 });
 
 export function NewArc({ fromNode, toX, toY }: ConnectionLineComponentProps) {

@@ -28,7 +28,7 @@ export function Sketch({ drawing }: { drawing: Drawing }) {
       pen.strokeStyle = arc;
       pen.globalAlpha = 0.3;
       const centres = new Map(drawing.cards.map((card) => [card.id, centre(card)]));
-      for (const [parent, child] of drawing.arcs) {
+      for (const [parent, child] of [...drawing.arcs, ...drawing.drives]) {
         const [from, to] = [centres.get(parent), centres.get(child)];
         if (!from || !to) continue;
         pen.beginPath();

@@ -14,15 +14,16 @@ export function bounds(boxes: Box[]): Box {
   return { x, y, width, height: Math.max(...boxes.map((box) => box.y + box.height)) - y };
 }
 
-/** SVG paths for a straight arrow from the border of one box to the border of another. */
-export function arrow(from: Box, to: Box) {
+/** SVG paths for a straight arrow from the border of one box to the border of another.
+ * It keeps `offset` pixels to its own right. */
+export function arrow(from: Box, to: Box, offset = 0) {
   const [a, b] = [centre(from), centre(to)];
   const length = Math.hypot(b.x - a.x, b.y - a.y) || 1;
   const [dx, dy] = [(b.x - a.x) / length || 1e-9, (b.y - a.y) / length];
   const reach = (box: Box) =>
     Math.min((box.width / 2 + 2) / Math.abs(dx), (box.height / 2 + 2) / Math.abs(dy), length);
   const at = (along: number, aside = 0) =>
-    `${a.x + dx * along - dy * aside} ${a.y + dy * along + dx * aside}`;
+    `${a.x + dx * along - dy * (aside + offset)} ${a.y + dy * along + dx * (aside + offset)}`;
   const tip = length - reach(to);
   return {
     length,

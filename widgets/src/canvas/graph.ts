@@ -69,11 +69,22 @@ export function useGraph(drawing: Drawing) {
   useLayoutEffect(() => {
     setEdges((old) => {
       const before = new Map(old.map((edge) => [edge.id, edge]));
-      return drawing.arcs.map(([parent, child]) => {
+      return [...drawing.arcs, ...drawing.drives].map(([parent, child], index) => {
+        const isDrive = index >= drawing.arcs.length;
         const [source, target] = [idOf(parent), idOf(child)];
-        const id = `${source}/${target}`;
-        const ariaLabel = `${parent} to ${child}`;
-        return before.get(id) ?? { id, type: "arc", source, target, ariaLabel };
+        const id = `${source}/${target}${isDrive ? "/rates" : ""}`;
+        const ariaLabel = `${parent} to ${isDrive ? "the rates of " : ""}${child}`;
+        return (
+          before.get(id) ?? {
+            id,
+            type: "arc",
+            source,
+            target,
+            ariaLabel,
+            data: { isDrive },
+            selectable: !isDrive,
+          }
+        );
       });
     });
   }, [drawing, setEdges]);

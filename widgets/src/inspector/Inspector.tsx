@@ -7,6 +7,7 @@ import { Finding } from "./Finding";
 import { Numbers } from "./Numbers";
 import { States } from "./States";
 import { groupFrom, Summary } from "./Summary";
+import { Timing } from "./Timing";
 import { useUpdate } from "./update";
 
 function Parents({ node }: { node: Subject }) {
@@ -57,6 +58,7 @@ function NodeSheet({ node }: { node: Subject }) {
           choose={(role) => update({ role })}
         />
       </div>
+      <Timing node={node} />
       <States node={node} />
       <Numbers node={node} />
       <Finding node={node} />

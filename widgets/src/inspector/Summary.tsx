@@ -55,7 +55,12 @@ export function Summary({ overview }: { overview: Overview }) {
         </small>
       </div>
       {overview.selected.length > 1 && <Several overview={overview} />}
-      <Section title="Findings" aside={chance && <small>probability {chance}</small>}>
+      <Section
+        title={
+          overview.time === null ? "Findings" : `Findings at ${overview.time_unit} ${overview.time}`
+        }
+        aside={chance && <small>probability {chance}</small>}
+      >
         {findings.map(([name, title, words, conflict]) => (
           <div key={name} className={classes("ac-item", conflict && "ac-clash")}>
             <Button className="ac-link" title={title} onClick={() => reveal(name)}>
@@ -71,6 +76,24 @@ export function Summary({ overview }: { overview: Overview }) {
           </div>
         ))}
         {!findings.length && <small>Click a state on the canvas to observe it.</small>}
+        {overview.elsewhen > 0 && (
+          <small>The timeline has {count(overview.elsewhen, "other event")}.</small>
+        )}
+        {(suspects.length > 0 || overview.singleFault) && (
+          <label
+            className="ac-check"
+            title="Exactly one root cause or fault is present, at the time of the last observation"
+          >
+            <input
+              type="checkbox"
+              checked={overview.singleFault}
+              onChange={() =>
+                bridge.call("assume_single_fault", { assumed: !overview.singleFault })
+              }
+            />
+            Assume a single fault
+          </label>
+        )}
       </Section>
       {Object.entries({ "Likeliest faults": suspects, "Risen most": movers }).map(
         ([title, bars]) =>

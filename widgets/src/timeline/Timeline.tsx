@@ -2,7 +2,7 @@
 import { Flag, Pause, Play, Scan, ZoomIn, ZoomOut } from "lucide-react";
 import { type KeyboardEvent, type PointerEvent, useEffect, useRef, useState } from "react";
 import { useBridge, useTrait } from "../bridge";
-import { Button, Choice, Field, historyKey, Tool } from "../controls";
+import { Button, Choice, Field, historyKey, Tool, units } from "../controls";
 import { follow } from "../dragging";
 import { useNewest } from "../newest";
 import { Search } from "../Search";
@@ -135,7 +135,7 @@ function Stack({ sent }: { sent: Axis }) {
             value={spelt(cursor)}
             commit={(time) => bridge.call("scrub", { time })}
           />
-          <small>{unit}</small>
+          <small>{units(unit)}</small>
           <Tool
             icon={Flag}
             label="Make this time the model's now"
@@ -183,11 +183,13 @@ function Stack({ sent }: { sent: Axis }) {
               onPointerDown={press}
               onKeyDown={onRulerKey}
             >
-              {ticks(axis).map((time) => (
-                <small key={time} style={{ left: percent(axis, time) }}>
-                  {spelt(time)}
-                </small>
-              ))}
+              {ticks(axis)
+                .filter((time) => Math.abs(share(axis, time) - share(axis, cursor)) > 0.04)
+                .map((time) => (
+                  <small key={time} style={{ left: percent(axis, time) }}>
+                    {spelt(time)}
+                  </small>
+                ))}
               {isShown(axis, cursor) && (
                 <b style={{ left: percent(axis, cursor) }}>{spelt(cursor)}</b>
               )}
