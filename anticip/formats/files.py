@@ -29,7 +29,11 @@ WRITERS = {
     **dict.fromkeys([".xmlbif", ".bifxml", ".xml"], "xmlbif"),
     ".net": "hugin",
 }
-_SHEETS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
+SHEETS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
+
+
+def is_sheet(path: FilePath) -> bool:
+    return Path(path).suffix.lower() in SHEETS
 
 
 def _by_suffix(handlers: Mapping[str, str], path: FilePath, verb: str) -> ModuleType:
@@ -42,7 +46,7 @@ def _by_suffix(handlers: Mapping[str, str], path: FilePath, verb: str) -> Module
         sheet = " For a sheet, use read_fmea or read_dmatrix."
         raise FileError(
             f"Cannot {verb} {Path(path).name}: the suffix must be one of {known}."
-            + sheet * (verb == "read" and suffix in _SHEETS)
+            + sheet * (verb == "read" and is_sheet(path))
         )
     return import_module(f"anticip.formats.{handlers[suffix]}")
 

@@ -60,7 +60,8 @@ def _laid_out(start: str, value: object, depth: int) -> str:
     return "\n".join([f"{indent}{start}{brackets[0]}", *inner, f"{indent}{brackets[1]},"])
 
 
-def _call(function: str, positional: list[object], named: Mapping[str, object]) -> str:
+def call(function: str, positional: list[object], named: Mapping[str, object]) -> str:
+    """A call as Python source, on one line if it fits."""
     arguments = [*(("", v) for v in positional), *((f"{k}=", v) for k, v in named.items())]
     line = f"{function}({', '.join(start + _flat(value) for start, value in arguments)})"
     if len(line) <= _WIDTH:
@@ -84,12 +85,12 @@ def to_python(model: Model) -> str:
         about = {key: value for key, value in about.items() if value != getattr(Model(), key)}
         nodes = {name: dict(model.keywords(name)) for name in model.nodes}
         if _parents_first(model):
-            lines = [_call("model = ac.Model", [model.name], about)]
-            lines += [_call("model.add", [name, k.pop("states")], k) for name, k in nodes.items()]
+            lines = [call("model = ac.Model", [model.name], about)]
+            lines += [call("model.add", [name, k.pop("states")], k) for name, k in nodes.items()]
         else:
             # `add` wants parents first, but rates may form loops, and results follow the order.
             lines = ["nodes = {}"]
-            lines += [_call(f"nodes[{_flat(name)}] = dict", [], k) for name, k in nodes.items()]
+            lines += [call(f"nodes[{_flat(name)}] = dict", [], k) for name, k in nodes.items()]
             named = ", ".join(f"{k}={_flat(v)}" for k, v in {"name": model.name, **about}.items())
             lines.append(f"model = ac.Model.build(nodes, {named})")
         lines += [_call("model.add_monitor", [*pair], {}) for pair in model.monitors.items()]

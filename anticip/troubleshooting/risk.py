@@ -1,13 +1,14 @@
 """Ranking faults by probability times severity."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from anticip.errors import EvidenceError, ModelError
-from anticip.model import Model
+from anticip.inference.beliefs import Beliefs
+from anticip.model import Model, Node
 from anticip.temporal.look import infer
 
 
@@ -26,6 +27,13 @@ def rank_risk(
         nodes = list(model.nodes.values())
         before = infer(model)
         after = before if evidence is None else infer(model, evidence)
+    return ranking(nodes, before, after, causes=causes)
+
+
+def ranking(
+    nodes: Sequence[Node], before: Beliefs, after: Beliefs, *, causes: bool
+) -> pd.DataFrame:
+    """The table of `rank_risk`, from beliefs without and with the evidence."""
     ends = np.cumsum([len(node.states) for node in nodes])
     ranked = {
         node.name: (node, np.flatnonzero(node.axis.active) + end - len(node.states))

@@ -41,6 +41,7 @@ class Canvas(Panel):
     readings = json_trait()
     selection = json_trait()
     status = json_trait()
+    covered = False  # while the D-matrix hides the drawing, which is then not kept up
 
     def __init__(self, session: Session) -> None:
         self._nodes = session.moment.snapshot.nodes
@@ -82,6 +83,9 @@ class Canvas(Panel):
 
     def refresh(self) -> None:
         session = self.session
+        if self.covered:
+            self.show(status=self._status())
+            return
         if self._revealed != session.revealed:
             self._revealed = session.revealed
             self._uncover(session.selection)

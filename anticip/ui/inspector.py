@@ -12,6 +12,7 @@ from anticip.model import ROLES, Gate, Node, NoisyMax
 from anticip.model.distributions import GATES
 from anticip.model.merging import merge_nodes
 from anticip.ui import kinds, pasting
+from anticip.ui.figures import Figures, figures_of
 from anticip.ui.findings import Finding
 from anticip.ui.grids import Drafts, Grid, grid_of
 from anticip.ui.panel import command, json_trait
@@ -24,7 +25,7 @@ PAGE_CELLS, PAGE_ROWS = 600, 64
 MOST_SUSPECTS = 8
 
 
-class Inspector(TimingEditor):
+class Inspector(TimingEditor, Figures):
     """Edits the selected node."""
 
     view = traitlets.Unicode("inspector").tag(sync=True)
@@ -52,10 +53,9 @@ class Inspector(TimingEditor):
     def _subject(self, node: Node) -> dict[str, Any]:
         finding, kind = self.session.moment.findings.get(node.name), node.distribution
         fields = ("name", "label", "notes", "role", "states", "healthy", "parents", "placeholder")
-        facts = {"severity": node.severity, **node.ratings}
         return {
             **{field: getattr(node, field) for field in (*fields, "group", "source")},
-            "facts": [f"{name} {value:g}" for name, value in facts.items() if value is not None],
+            "figures": figures_of(node),
             "roles": ROLES,
             "kind": kinds.KINDS[type(kind)],
             "gate": {"kind": kind.kind, "k": kind.k, "kinds": GATES}

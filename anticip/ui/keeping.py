@@ -12,7 +12,8 @@ from pathlib import Path
 import platformdirs
 
 from anticip.errors import AnticipError, FileError
-from anticip.formats.files import read, write
+from anticip.formats.dmatrix import write_dmatrix
+from anticip.formats.files import is_sheet, read, write
 from anticip.model import Model, Snapshot, Table
 from anticip.ui.jobs import Job
 
@@ -83,6 +84,11 @@ class Keeper:
         seen = _digest(path) if path.is_file() else None
         return cls(read(path), path, seen)
 
+    @classmethod
+    def awaiting(cls, sheet: Path) -> "Keeper":
+        """An empty model for a sheet to be imported into. Its unsaved work goes by that sheet."""
+        return cls(Model(sheet.stem), sheet.expanduser().resolve())
+
     def _name_recovery(self) -> None:
         owner = str(self.origin or (Path.cwd(), self.model.name))
         self._key = hashlib.sha256(os.fsencode(owner)).hexdigest()[:16]
@@ -139,13 +145,17 @@ class Keeper:
         with self.model.lock, self._writing:
             if path.exists():
                 raise FileError(f"{path.name} already exists. Choose another name.")
-            write(self.model, path)
+            (write_dmatrix if is_sheet(path) else write)(self.model, path)
             if is_native(path):
                 self.recovery.unlink(missing_ok=True)
                 self.path = self.origin = path
                 self._seen, self._kept = _digest(path), self.model.snapshot()
                 self.conflict, self.failure = False, ""
                 self._name_recovery()
+
+    def set_aside(self) -> None:
+        """Keep the model as unsaved work, before another takes its place: undo ends with Python."""
+        _write_recovery(self.model, self._new_recovery_path())
 
     def resolve(self, *, keep_mine: bool) -> None:
         """End a conflict. The version that loses stays in a recovery file."""

@@ -32,6 +32,11 @@ def required(given: str | float, what: str) -> float:
     return value
 
 
+def optional_number(text: str, what: str) -> float | None:
+    """The number in a field, or `None` if the field is empty."""
+    return required(text, what) if text.strip() else None
+
+
 def cells(text: str) -> list[list[str]]:
     """Split copied text into rows and cells. Tabs divide cells, or else semicolons or spaces."""
     text = text.strip("\r\n")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import traitlets
 
 from anticip.model import Report
+from anticip.model.merging import merge_nodes
 from anticip.ui.panel import Panel, command, json_trait
 
 
@@ -19,6 +20,12 @@ class Remarks(Panel):
         if self.session.model.report is not self._shown:
             self._shown = self.session.model.report
             self.show(report=self._shown)
+
+    @command
+    def merge(self, names: Sequence[str]) -> None:
+        """Carry out a suggestion: the other nodes are merged into the first."""
+        with self.session.step():
+            self.session.select([merge_nodes(self.session.model, names).name], reveal=True)
 
     @command
     def reveal(self, names: Sequence[str]) -> None:

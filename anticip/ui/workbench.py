@@ -9,12 +9,17 @@ import ipywidgets
 from IPython.display import DisplayHandle, display
 
 from anticip.errors import FileError
+from anticip.formats.files import is_sheet
 from anticip.model import Model
 from anticip.ui import picture
 from anticip.ui.canvas import Canvas
+from anticip.ui.importing.wizard import Wizard
 from anticip.ui.inspector import Inspector
 from anticip.ui.jobs import Job
+from anticip.ui.keeping import Keeper
+from anticip.ui.matrix import Matrix
 from anticip.ui.remarks import Remarks
+from anticip.ui.risk import Risk
 from anticip.ui.session import Session, Source
 
 if TYPE_CHECKING:
@@ -29,7 +34,8 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
 
     `source` is a `Model`, which the workbench then shares with your code; or a file's path; or
     nothing, for a new model. A `.anticip.json` file is created if need be, and saved after each
-    edit. Edits to any other model go to a recovery file. `height` is the canvas's, in pixels.
+    edit. Edits to any other model go to a recovery file. A spreadsheet opens in the import
+    wizard. `height` is the canvas's, in pixels.
     """
 
     def __init__(
@@ -41,22 +47,31 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         height: int | None = None,
     ) -> None:
         super().__init__()
-        self.session = Session(source, evidence, do)
+        sheet = Path(source) if isinstance(source, str | os.PathLike) and is_sheet(source) else None
+        if sheet and (evidence or do):
+            raise FileError(f"{sheet.name} is not imported yet. Set the evidence after that.")
+        self.session = Session(Keeper.awaiting(sheet).model if sheet else source, evidence, do)
         height = height or (400 if self.session.moment.is_timed else 560)
         self._timeline: Timeline | None = None
         self.canvas = Canvas(self.session)
         self.inspector = Inspector(self.session)
         self._panels: list[tuple[str, ipywidgets.Widget, Callable[[], bool]]] = []
         self._side = ipywidgets.Tab().add_class("anticip-side")
-        main = ipywidgets.HBox([self.canvas, self._side], layout={"height": f"{height}px"})
+        self.matrix, self.risk = Matrix(self.canvas), Risk(self.session)
+        self.wizard = Wizard(self.session, on_import=lambda: self._turn_to("Report"))
+        centre = ipywidgets.Box([self.matrix, self.canvas]).add_class("anticip-centre")
+        main = ipywidgets.HBox([centre, self._side, self.wizard], layout={"height": f"{height}px"})
         self.children = [main.add_class("anticip-main")]
         self.add_class("anticip-workbench")
         self._stills: list[Any] = []
         self._still_of: tuple[str, str] | None = None
         self._photographer = Job(self._update_stills, delay=_STILL_DELAY)
         self.add_panel("Inspector", self.inspector)
+        self.add_panel("Risk", self.risk, when=self.risk.is_relevant)
         self.add_panel("Report", Remarks(self.session), when=lambda: bool(self.model.report))
         self.session.observe(self._arrange)
+        if sheet:
+            self.wizard.browse(str(sheet))
 
     @property
     def model(self) -> Model:
@@ -159,11 +174,17 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
             *((t, panel) for t, panel, when in self._panels if when()), strict=True
         )
         if panels != self._side.children:
+            chosen = self._side.titles[self._side.selected_index or 0] if self._side.titles else ""
             self._side.children, self._side.titles = panels, titles
+            self._side.selected_index = titles.index(chosen) if chosen in titles else 0
         if self._timeline is None and self.session.moment.is_timed:
             _ = self.timeline
         if self._stills:
             self._photographer.request()
+
+    def _turn_to(self, title: str) -> None:
+        self._arrange()
+        self._side.selected_index = self._side.titles.index(title)
 
     def _still(self) -> dict[str, str]:
         with self.session.lock:
@@ -195,7 +216,12 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         if hasattr(self, "_panels"):
             self._stills = []
             self.session.close()
-            for panel in (self.canvas, *(panel for _, panel, _ in self._panels)):
+            for panel in (
+                self.canvas,
+                self.matrix,
+                self.wizard,
+                *(panel for _, panel, _ in self._panels),
+            ):
                 panel.close()
             if self._timeline:
                 self._timeline.close()

@@ -137,6 +137,15 @@ export async function copyText(text: string) {
   }
 }
 
+export function Copy({ text }: { text: string }) {
+  const [copied, setCopied] = useState<string | null>(null);
+  return (
+    <Button disabled={!text} onClick={() => copyText(text).then(() => setCopied(text))}>
+      {copied === text ? "Copied" : "Copy"}
+    </Button>
+  );
+}
+
 /** The command that a key press asks for, if it is undo or redo. */
 export function historyKey(event: KeyboardEvent): "undo" | "redo" | null {
   const key = (event.ctrlKey || event.metaKey) && event.key.toLowerCase();

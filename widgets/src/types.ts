@@ -73,7 +73,9 @@ export type Subject = {
   placeholder: boolean;
   group: string[];
   source: string;
-  facts: string[];
+  figures: Record<"node" | "ratings" | "costs", [key: string, text: string][]> & {
+    hasRow: boolean;
+  };
   kind: string;
   dynamics: string;
   gate: { kind: string; k: number; kinds: string[] } | null;

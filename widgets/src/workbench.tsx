@@ -9,16 +9,25 @@ import "./styles/card.css";
 import "./styles/inspector.css";
 import "./styles/timeline.css";
 import "./styles/timing.css";
+import "./styles/importing.css";
+import "./styles/matrix.css";
+import "./styles/risk.css";
 import { Bridge, BridgeContext } from "./bridge";
 import { Canvas } from "./canvas/Canvas";
+import { Wizard } from "./importing/Wizard";
 import { Inspector } from "./inspector/Inspector";
+import { Matrix } from "./matrix/Matrix";
 import { Report } from "./Report";
+import { Risk } from "./Risk";
 import { Timeline } from "./timeline/Timeline";
 
 const views: Record<string, ComponentType> = {
   canvas: Canvas,
   inspector: Inspector,
+  matrix: Matrix,
   report: Report,
+  risk: Risk,
+  wizard: Wizard,
   timeline: Timeline,
 };
 

@@ -40,7 +40,7 @@ def _shown(detection: float, mark: float) -> float | str:
     return "100%" if detection > 1 - ROUNDING else float(f"{detection:.15g}")
 
 
-def _column(model: Model, test: Node) -> tuple[dict[str, Any], dict[str, Any]]:
+def column_of(model: Model, test: Node) -> tuple[dict[str, Any], dict[str, Any]]:
     """A test's cells by parent, and its figures."""
     numbers, parents = test.distribution, [model.nodes[name] for name in test.parents]
     if not isinstance(numbers, NoisyOr):
@@ -99,6 +99,14 @@ def _row(
     }
 
 
+def axes(model: Model) -> tuple[list[Node], list[Node]]:
+    """The rows and the columns: the faults with any cause that a test sees, and the tests."""
+    nodes = model.nodes.values()
+    tests = [node for node in nodes if node.role == "test"]
+    seen = {parent for test in tests for parent in test.parents}
+    return [n for n in nodes if n.role == "fault" or (n.is_health and n.name in seen)], tests
+
+
 def to_dmatrix(model: Model, *, figures: bool = True) -> pd.DataFrame:
     """The faults (rows) and tests (columns) of a model, as `read_dmatrix` reads them.
 
@@ -108,12 +116,10 @@ def to_dmatrix(model: Model, *, figures: bool = True) -> pd.DataFrame:
     """
     with model.lock:
         nodes = model.nodes.values()
-        tests = [node for node in nodes if node.role == "test"]
-        seen = {parent for test in tests for parent in test.parents}
-        faults = [n for n in nodes if n.role == "fault" or (n.is_health and n.name in seen)]
+        faults, tests = axes(model)
         if not faults or not tests:
             raise ModelError("A D-matrix needs nodes with role='fault' and with role='test'.")
-        columns = [_column(model, test) for test in tests]
+        columns = [column_of(model, test) for test in tests]
         rates = {fault.name: processes.rates_of(model, fault) for fault in faults}
         usual = usual_mission([each[0] for each in rates.values() if each])
         mission_time = None if model.now == usual else model.now

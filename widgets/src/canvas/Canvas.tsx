@@ -11,7 +11,8 @@ import {
 import { Minimize2 } from "lucide-react";
 import { type FocusEvent, type MouseEvent, useEffect, useRef, useState } from "react";
 import { useBridge, useTrait } from "../bridge";
-import { classes, Tool } from "../controls";
+import { Button, classes, Tool } from "../controls";
+import { signal } from "../signals";
 import type { Frame, Scene } from "../types";
 import { Arc, NewArc } from "./Arc";
 import { useActions } from "./actions";
@@ -165,6 +166,12 @@ function Board() {
           <div className="ac-empty">
             <b>Double-click to add a node</b>
             Drag from its ⊕ to add an arc. Click a state to observe it.
+            <p className="ac-in-workbench">
+              Or drop an FMEA, a D-matrix, a fault tree or a network here.
+              <Button onClick={(event) => signal(event.currentTarget, "import")}>
+                Import a file…
+              </Button>
+            </p>
           </div>
         )}
       </div>

@@ -1,7 +1,7 @@
 import { X } from "lucide-react";
 import { useEffect, useState } from "react";
 import { useBridge } from "../bridge";
-import { Button, copyText, Tool } from "../controls";
+import { Button, Copy, Tool } from "../controls";
 import type { Status } from "../types";
 import { KEYS } from "./actions";
 
@@ -31,16 +31,13 @@ function Help() {
 function Python() {
   const bridge = useBridge();
   const [code, setCode] = useState("");
-  const [isCopied, setCopied] = useState(false);
   useEffect(() => {
     bridge.call<string>("python").then((reply) => reply.ok && setCode(reply.result));
   }, [bridge]);
   return (
     <>
       <pre>{code.length > SHOWN ? `${code.slice(0, SHOWN)}…` : code}</pre>
-      <Button disabled={!code} onClick={() => copyText(code).then(() => setCopied(true))}>
-        {isCopied ? "Copied" : "Copy"}
-      </Button>
+      <Copy text={code} />
     </>
   );
 }

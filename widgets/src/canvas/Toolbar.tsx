@@ -3,7 +3,9 @@ import {
   Code,
   Crosshair,
   Expand,
+  FileInput,
   FoldVertical,
+  Grid3x3,
   ImageDown,
   Network,
   PanelRight,
@@ -17,6 +19,7 @@ import type { MouseEvent } from "react";
 import { useBridge, useTrait } from "../bridge";
 import { Tool } from "../controls";
 import { Search } from "../Search";
+import { signal } from "../signals";
 import type { Scene, Status } from "../types";
 import type { Actions } from "./actions";
 import type { DialogName } from "./Dialogs";
@@ -51,6 +54,21 @@ export function Toolbar({ actions, openDialog, focusStage }: Props) {
   };
   return (
     <div className="ac-toolbar">
+      <span className="ac-in-workbench">
+        <Tool
+          icon={FileInput}
+          label="Import a file"
+          keys="I"
+          onClick={(event) => signal(event.currentTarget, "import")}
+        />
+        <Tool
+          icon={Grid3x3}
+          label="Show as a D-matrix"
+          keys="M"
+          onClick={(event) => signal(event.currentTarget, "matrix")}
+        />
+        <hr />
+      </span>
       <Tool icon={SquarePlus} label="Add a node" keys="N" onClick={then(actions.add)} />
       <Tool
         icon={Trash2}

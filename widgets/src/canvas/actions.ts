@@ -3,6 +3,7 @@ import { useReactFlow } from "@xyflow/react";
 import type { KeyboardEvent } from "react";
 import { useBridge } from "../bridge";
 import { historyKey } from "../controls";
+import { signal } from "../signals";
 import type { Readings, Scene } from "../types";
 import type { Camera } from "./camera";
 import type { Point } from "./geometry";
@@ -30,6 +31,7 @@ export const KEYS = [
   ["/", "Find a node"],
   ["E", "Edit in the inspector"],
   ["C", "Show only causes and effects"],
+  ["I, M", "Import a file, show as a D-matrix"],
   ["L, F, +, −", "Lay out, fit, zoom"],
 ];
 
@@ -101,6 +103,8 @@ export function useActions({ graph, camera, startRenaming, showHelp }: Parts) {
           inspector?.querySelector<HTMLElement>(fields) ?? inspector?.querySelector("input")
         )?.focus(),
       c: focus,
+      i: () => signal(root, "import"),
+      m: () => signal(root, "matrix"),
       l: () => bridge.call("lay_out"),
       f: camera.fit,
       "+": flow.zoomIn,

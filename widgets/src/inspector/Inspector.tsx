@@ -1,6 +1,7 @@
 import { X } from "lucide-react";
 import { useBridge, useTrait } from "../bridge";
 import { Button, Choice, Field, historyKey, Row, Section, Tool } from "../controls";
+import { Figures } from "../Figures";
 import { Search } from "../Search";
 import type { Named, Overview, Subject } from "../types";
 import { Finding } from "./Finding";
@@ -87,8 +88,8 @@ function NodeSheet({ node }: { node: Subject }) {
           value={node.notes}
           commit={(notes) => update({ notes })}
         />
-        <small>{[...node.facts, node.source].filter(Boolean).join(" · ")}</small>
       </Section>
+      <Figures node={node} />
     </>
   );
 }
