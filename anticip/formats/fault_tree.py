@@ -6,6 +6,7 @@ from typing import Any
 
 from anticip.errors import AnticipError, listing, suggestion
 from anticip.formats import xmltree
+from anticip.formats.branches import group_by_branch
 from anticip.formats.fault_tree_values import (
     DESCRIPTION,
     YEAR,
@@ -33,13 +34,18 @@ _BINARY = {"imply": ["failed", "failed", "ok", "failed"], "iff": ["failed", "ok"
 
 
 def read_fault_tree(
-    path: FilePath, *, mission_time: float | None = None, encoding: str | None = None
+    path: FilePath,
+    *,
+    mission_time: float | None = None,
+    branches: bool = False,
+    encoding: str | None = None,
 ) -> Model:
     """Read a static Open-PSA fault tree. Every event becomes a node, "ok" or "failed".
 
     `mission_time`, in hours, is the file's <system-mission-time>; without it a year is assumed.
     It becomes `model.now`, and exponential and Weibull events get a `Lifetime`, so `forecast`
     gives the top event over time. `model.report` names that event and lists what was assumed.
+    `branches` groups the nodes by the gates above them, so that a large tree opens as an outline.
     """
     if mission_time is not None and not (is_finite(mission_time) and mission_time >= 0):
         raise AnticipError(f"mission_time must be a number of hours, not {mission_time!r}.")
@@ -52,6 +58,8 @@ def read_fault_tree(
                 root.line,
             )
         model = read(root, source.name, mission_time)
+    if branches:
+        group_by_branch(model)
     warn_of_placeholders(model, source.name)
     return model
 

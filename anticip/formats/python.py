@@ -93,6 +93,6 @@ def to_python(model: Model) -> str:
             lines += [call(f"nodes[{_flat(name)}] = dict", [], k) for name, k in nodes.items()]
             named = ", ".join(f"{k}={_flat(v)}" for k, v in {"name": model.name, **about}.items())
             lines.append(f"model = ac.Model.build(nodes, {named})")
-        lines += [_call("model.add_monitor", [*pair], {}) for pair in model.monitors.items()]
-        lines += [_call("model.bind", [name, dict(b)], {}) for name, b in model.bindings.items()]
+        lines += [call("model.add_monitor", [*pair], {}) for pair in model.monitors.items()]
+        lines += [call("model.bind", [name, dict(b)], {}) for name, b in model.bindings.items()]
     return "\n".join(["import anticip as ac", "", *lines, ""])

@@ -67,7 +67,7 @@ class Canvas(Panel):
     def _follow(self, nodes: tuple[Node, ...]) -> None:
         now, view = successors(self._nodes, nodes), self._view
         if len(nodes) - len(now) > max(len(now), 1):  # another model has taken this one's place
-            self._look(opening_view(nodes))
+            self.start_afresh()
         else:
             self._view = View(
                 view.collapsed & groups_of(nodes).keys(),
@@ -75,6 +75,16 @@ class Canvas(Panel):
                 {now[key].name if key in now else key: at for key, at in view.corners.items()},
             )
         self._nodes, self._scene = nodes, None
+
+    @property
+    def is_focused(self) -> bool:
+        return self._view.focus is not None
+
+    def start_afresh(self) -> None:
+        """Show the model as if it had just been opened."""
+        self._nodes = self.session.moment.snapshot.nodes
+        self._look(opening_view(self._nodes))
+        self._fits += 1
 
     def _look(self, view: View, anchor: Sequence[str] = ()) -> None:
         nodes = self.session.moment.snapshot.nodes

@@ -86,8 +86,10 @@ class Matrix(Panel):
     def cover(self, on: bool = True) -> None:
         """Show the matrix, or with `on=False` the drawing again."""
         with self.session.lock:
-            self._canvas.focus_on(None)
+            if on and self._canvas.is_focused:  # its node may be deleted meanwhile
+                self._canvas.focus_on(None)
             self._canvas.covered = on
+            self.session.changed()
 
     @command
     def enter(self, faults: Sequence[str], tests: Sequence[str], text: str) -> None:

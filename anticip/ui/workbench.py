@@ -13,6 +13,7 @@ from anticip.formats.files import is_sheet
 from anticip.model import Model
 from anticip.ui import picture
 from anticip.ui.canvas import Canvas
+from anticip.ui.importing.recipe import Reader
 from anticip.ui.importing.wizard import Wizard
 from anticip.ui.inspector import Inspector
 from anticip.ui.jobs import Job
@@ -20,6 +21,7 @@ from anticip.ui.keeping import Keeper
 from anticip.ui.matrix import Matrix
 from anticip.ui.remarks import Remarks
 from anticip.ui.risk import Risk
+from anticip.ui.scene import FOLD_ABOVE
 from anticip.ui.session import Session, Source
 
 if TYPE_CHECKING:
@@ -58,7 +60,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         self._panels: list[tuple[str, ipywidgets.Widget, Callable[[], bool]]] = []
         self._side = ipywidgets.Tab().add_class("anticip-side")
         self.matrix, self.risk = Matrix(self.canvas), Risk(self.session)
-        self.wizard = Wizard(self.session, on_import=lambda: self._turn_to("Report"))
+        self.wizard = Wizard(self.session, on_import=self._show_import)
         centre = ipywidgets.Box([self.matrix, self.canvas]).add_class("anticip-centre")
         main = ipywidgets.HBox([centre, self._side, self.wizard], layout={"height": f"{height}px"})
         self.children = [main.add_class("anticip-main")]
@@ -182,9 +184,12 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         if self._stills:
             self._photographer.request()
 
-    def _turn_to(self, title: str) -> None:
+    def _show_import(self, reader: Reader) -> None:
+        # As a drawing, a large matrix is a tangle of arcs.
+        self.matrix.cover(reader == "read_dmatrix" and len(self.model.nodes) > FOLD_ABOVE)
+        self.canvas.start_afresh()
         self._arrange()
-        self._side.selected_index = self._side.titles.index(title)
+        self._side.selected_index = self._side.titles.index("Report")
 
     def _still(self) -> dict[str, str]:
         with self.session.lock:

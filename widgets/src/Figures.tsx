@@ -28,7 +28,7 @@ function Source({ node }: { node: Subject }) {
     <Section title="Source" aside={button}>
       <small className="ac-remark">{node.source}</small>
       {cells && (
-        <dl className="ac-source">
+        <dl className="ac-pairs">
           {cells.flatMap(([title, text], index) => [
             <dt key={`t${index}`}>{title}</dt>,
             <dd key={`d${index}`}>{text}</dd>,

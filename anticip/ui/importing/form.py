@@ -10,8 +10,10 @@ import msgspec
 from anticip.errors import AnticipError, FileError
 from anticip.formats.dmatrix.links import FALSE_ALARM, NON_DETECT
 from anticip.formats.fmea.preview import Preview, ScalePreview
+from anticip.formats.fmea.scales import Scale, scale_of
 from anticip.model import ROLES, Model
 from anticip.tables import Question, column_letter, fold
+from anticip.tables.cells import readings
 from anticip.ui import pasting
 from anticip.ui.importing.recipe import Recipe
 
@@ -35,6 +37,7 @@ def _choice(keyword: str, label: str, choices: dict[str, Any], hint: str = "") -
 
 
 _MISSION = Option("mission_time", "Mission time", "number", "hours")
+_BRANCHES = _choice("branches", "Group", {"as in the file": None, "by branch": True})
 _ENCODING = Option("encoding", "Encoding", "text", "guessed")
 _OF_TESTS = [
     _choice(
@@ -75,7 +78,7 @@ def options(recipe: Recipe) -> tuple[list[Option], list[Option]]:
     """The main options and the further ones, each with its present value."""
     trial, found = recipe.trial, recipe.trial.sheet
     if found is None:
-        main = [_MISSION] * (trial.reader == "read_fault_tree") + [_ENCODING]
+        main = [_MISSION, _BRANCHES] * (trial.reader == "read_fault_tree") + [_ENCODING]
         return _filled(main, recipe.keywords), []
     main = [Option("header", "Header row", "number")]
     if len(found.sheets) > 1:
@@ -197,13 +200,21 @@ _PROMPTS = {
 }
 
 
+def _holds(scale: Scale, ratings: list[str]) -> bool:
+    """Whether most of these ratings are on a scale, which is then worth offering."""
+    figures = (next(iter(readings(text).values()), None) for text in ratings)
+    values = [scale.value(text, figure) for text, figure in zip(ratings, figures, strict=True)]
+    return values.count(None) * 4 <= len(values)
+
+
 def question_of(recipe: Recipe, problem: AnticipError) -> dict[str, Any]:
     """A problem, with the controls that settle it in place of the advice meant for Python."""
     keyword = problem.keyword if isinstance(problem, Question) else ""
     found, prompt, answers = recipe.trial.sheet, _PROMPTS.get(keyword), []
     if found and keyword in found.scales:
         prompt = "Choose its scale, from least to most serious, or type its numbers below."
-        answers = list(found.scales[keyword].choices)
+        scale = found.scales[keyword]
+        answers = [name for name in scale.choices if _holds(scale_of(keyword, name), scale.seen)]
     for option in (o for each in options(recipe) for o in each if o.keyword == keyword):
         asked = problem.choices if isinstance(problem, Question) else ()
         answers = [label for label, value in option.choices.items() if value in asked]

@@ -15,10 +15,10 @@ from anticip.model import Model, Remark, Report
 from anticip.model.merging import merge
 from anticip.ui import picture, uploads
 from anticip.ui.importing import form
-from anticip.ui.importing.recipe import SUFFIXES, Recipe, check_readable
+from anticip.ui.importing.recipe import SUFFIXES, Reader, Recipe, check_readable
 from anticip.ui.importing.sources import remember
 from anticip.ui.panel import command, json_trait
-from anticip.ui.scene import compose, opening_view
+from anticip.ui.scene import FOLD_ABOVE, compose, opening_view
 from anticip.ui.session import Notice, Session
 from anticip.ui.solver import Moment
 
@@ -32,7 +32,9 @@ class Wizard(uploads.Receiver):
     state = json_trait()
     trial = json_trait()
 
-    def __init__(self, session: Session, on_import: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self, session: Session, on_import: Callable[[Reader], None] = lambda _: None
+    ) -> None:
         self._on_import = on_import
         self._folder_shown: dict[str, Any] | None = None  # None while the wizard is closed
         self._recipe: Recipe | None = None
@@ -100,6 +102,13 @@ class Wizard(uploads.Receiver):
     def _start(self, path: Path, home: Path) -> None:
         check_readable(path.name)
         self._recipe, self._home = Recipe(path), home
+        trial = self._recipe.trial
+        if (
+            trial.reader == "read_fault_tree"
+            and trial.model
+            and len(trial.model.nodes) > FOLD_ABOVE
+        ):
+            self._recipe = self._recipe.stating("branches", True)
 
     @property
     def recipe(self) -> Recipe:
@@ -126,6 +135,10 @@ class Wizard(uploads.Receiver):
     @command
     def finish(self, merging: bool = False) -> None:
         """Put the import in the present model's place, or merge the two by name."""
+        with self.session.lock:
+            self._finish(merging)
+
+    def _finish(self, merging: bool) -> None:
         session, model = self.session, self.session.model
         recipe, imported = self._kept()
         code = "model = " + recipe.code(recipe.path)
@@ -144,7 +157,7 @@ class Wizard(uploads.Receiver):
             model.restore(replace(snapshot, report=replace(report, remarks=remarks)))
         remember(model, recipe)
         self.cancel()
-        self._on_import()
+        self._on_import(recipe.trial.reader)
 
     def _kept(self) -> tuple[Recipe, Model]:
         """The recipe and its model, once an upload lies where the Python call looks for it."""

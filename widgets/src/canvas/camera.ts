@@ -8,7 +8,15 @@ import { bounds, centre, type Point } from "./geometry";
 export const MIN_ZOOM = 0.02;
 export const READABLE = 0.8;
 const TOO_SMALL = 0.27; // a drawing that fits only below this zoom opens on a part of itself
+const SMALLEST_LETTERS = 5.5; // pixels; so does one whose titles would be smaller than this
+const FEW = 45; // cards, unless it has no more than these
 const MARGIN = 22;
+
+function isLegible(cards: Card[], zoom: number) {
+  const sizes = cards.map((card) => card.far_size).sort((a, b) => a - b);
+  const letters = zoom * (sizes[Math.floor(sizes.length / 4)] ?? 0);
+  return zoom >= TOO_SMALL && (cards.length <= FEW || letters >= SMALLEST_LETTERS);
+}
 
 function busiest({ cards, arcs }: Drawing): Card {
   const degree = new Map<string, number>();
@@ -46,7 +54,7 @@ export function useCamera(stage: RefObject<HTMLElement | null>, scene: Scene) {
       );
     }
     const box = bounds([...cards, ...frames]);
-    if (!opening || zoomFor(box) >= TOO_SMALL) return look(centre(box), zoomFor(box));
+    if (!opening || isLegible(cards, zoomFor(box))) return look(centre(box), zoomFor(box));
     // Looking at a card on the rim would leave half of the view empty.
     const at = centre(busiest(scene.drawing));
     const within = (value: number, start: number, length: number, view: number) => {

@@ -40,7 +40,7 @@ export function Chooser({
             target.value = ""; // so that the same file can be chosen again
           }}
         />
-        <dl className="ac-source">
+        <dl className="ac-pairs">
           {KINDS.flatMap(([kind, formats]) => [
             <dt key={kind}>{kind}</dt>,
             <dd key={formats}>{formats}</dd>,

@@ -20,6 +20,14 @@ type Props = {
   setCursor: (cursor: Cursor) => void;
 };
 
+/** What fits in a cell. Its title and its editor have the whole number. */
+function brief(text: string) {
+  if (!text || text === "100%") return text;
+  if (text === "X") return "●";
+  const percent = Number.parseFloat(text) * 100;
+  return percent < 1 ? "<1%" : percent > 99 ? ">99%" : `${Math.round(percent)}%`;
+}
+
 function inView(lines: Line[], offset: number, length: number, size: number) {
   const first = Math.max(0, Math.floor(offset / size) - SPARE);
   const shown = lines.slice(first, Math.ceil((offset + length) / size) + SPARE);
@@ -234,7 +242,7 @@ export function Cells({ faults, tests, cellAt, cursor, setCursor }: Props) {
                   title={`${line.title} → ${other.title}${text && `: ${text}`}`}
                   onClick={click(at, act)}
                 >
-                  {text === "X" ? "●" : text.replace(/^0(\.\d{1,3}).*/, "$1")}
+                  {brief(text)}
                 </button>
               );
             })}
