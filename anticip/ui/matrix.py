@@ -36,13 +36,19 @@ class Matrix(Panel):
     readings = json_trait()
 
     def __init__(self, canvas: Canvas) -> None:
-        self._canvas = canvas
+        self._canvas, self._revealed = canvas, canvas.session.revealed
         self._nodes: tuple[Node, ...] | None = None
         self._axes: tuple[list[Node], list[Node]] = [], []
         super().__init__(canvas.session)
 
     def refresh(self) -> None:
         session = self.session
+        if self._revealed != session.revealed:
+            self._revealed = session.revealed
+            # What has no row or column can be shown only in the drawing.
+            lines = {node.name for side in self._axes for node in side}
+            if self._canvas.covered and self._nodes and not lines.issuperset(session.selection):
+                self.cover(False)
         if not self._canvas.covered:
             self._nodes = None
             self.show(grid=None, readings=None)
@@ -58,6 +64,7 @@ class Matrix(Panel):
             readings={
                 "bars": suspects(known, len(known)),
                 "results": [_result(test, findings.get(test.name)) for test in tests],
+                "revealed": (self._revealed, next(iter(session.selection), None)),
                 "canUndo": session.can_undo,
                 "canRedo": session.can_redo,
             }
@@ -77,10 +84,16 @@ class Matrix(Panel):
                     "X" if cell == 1 else cell if isinstance(cell, str) else f"{cell:.4g}",
                 )
                 for column, test in enumerate(tests)
-                for name, cell in column_of(self.session.model, test)[0].items()
+                for name, cell in self._cells(test).items()
                 if name in rows
             ],
         }
+
+    def _cells(self, test: Node) -> dict[str, Any]:
+        try:
+            return column_of(self.session.model, test)[0]
+        except ModelError:  # a gate with too many inputs to be written out as a table
+            return dict.fromkeys(test.parents, 1)
 
     @command
     def cover(self, on: bool = True) -> None:

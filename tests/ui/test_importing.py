@@ -188,5 +188,7 @@ def test_the_matrix_is_edited_and_saved(opened, shown):
         assert again[name].values == pytest.approx(bench.beliefs[name].values)
     with pytest.raises(ac.AnticipError, match="already exists"):
         matrix.save_as("m.csv")
-    matrix.cover(False)
-    assert len(shown(bench.canvas, "scene")["drawing"]["cards"]) == 6
+    bench.model.add("Noise", role="effect")
+    bench.select("Noise")  # which has no line, so the drawing comes back
+    assert shown(matrix, "grid") is None
+    assert len(shown(bench.canvas, "scene")["drawing"]["cards"]) == 7

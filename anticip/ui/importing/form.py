@@ -213,6 +213,8 @@ def question_of(recipe: Recipe, problem: AnticipError) -> dict[str, Any]:
     found, prompt, answers = recipe.trial.sheet, _PROMPTS.get(keyword), []
     if found and keyword in found.scales:
         prompt = "Choose its scale, from least to most serious, or type its numbers below."
+        if keyword != "severity" and "severity" in found.scales:
+            prompt += " If severity runs backwards, change its scale too."
         scale = found.scales[keyword]
         answers = [name for name in scale.choices if _holds(scale_of(keyword, name), scale.seen)]
     for option in (o for each in options(recipe) for o in each if o.keyword == keyword):

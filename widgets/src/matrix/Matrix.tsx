@@ -1,6 +1,6 @@
 // A model as a D-matrix, in the place of the drawing.
 import { ArrowDownWideNarrow, Network, Redo2, Undo2 } from "lucide-react";
-import { useMemo, useRef, useState } from "react";
+import { useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 import { useBridge, useTrait } from "../bridge";
 import { Button, count, historyKey, Tool } from "../controls";
 import { focusCentre, takeFocus, useWorkbenchEvent } from "../signals";
@@ -83,6 +83,13 @@ function Board({ grid, leave }: { grid: Grid; leave: () => void }) {
     row: Math.min(at.row, faults.length - 1),
     column: Math.min(at.column, tests.length - 1),
   };
+
+  const reveal = useEffectEvent((times?: number) => {
+    const place = (lines: Line[]) => lines.findIndex(({ name }) => name === readings?.revealed[1]);
+    if (times && Math.max(place(faults), place(tests)) >= 0) setCursor({ row: place(faults), column: place(tests) });
+  });
+  const revealed = readings?.revealed[0];
+  useEffect(() => reveal(revealed), [revealed]);
 
   const close = () => {
     setAsked(null);

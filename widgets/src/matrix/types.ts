@@ -10,6 +10,7 @@ export type Grid = {
 export type Readings = {
   bars: Bar[];
   results: [kind: string, words: string][];
+  revealed: [count: number, name: string | null];
   canUndo: boolean;
   canRedo: boolean;
 };
