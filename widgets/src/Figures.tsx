@@ -5,7 +5,7 @@ import { Button, Field, Row, Section } from "./controls";
 import type { Subject } from "./types";
 
 const PARTS = [
-  ["node", "Risk", ""],
+  ["node", "Severity", ""],
   ["ratings", "Ratings", " rating"],
   ["costs", "Cost to", " cost"],
 ] as const;
@@ -51,7 +51,7 @@ export function Figures({ node }: { node: Subject }) {
             <div className="ac-figures">
               {node.figures[part].map(([key, value]) => (
                 <div key={key} title={key + suffix}>
-                  <small>{caption(part, key)}</small>
+                  {part !== "node" && <small>{caption(part, key)}</small>}
                   <Field
                     aria-label={key + suffix}
                     value={value}

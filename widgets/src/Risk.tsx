@@ -102,7 +102,13 @@ export function Risk() {
   }, [model]);
   return (
     <div ref={sheet} className="ac-sheet ac-risks">
-      {table && <Ranking table={table} />}
+      {table ? (
+        <Ranking table={table} />
+      ) : (
+        <div className="ac-heading">
+          <small>Working out the beliefs…</small>
+        </div>
+      )}
     </div>
   );
 }

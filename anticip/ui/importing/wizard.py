@@ -90,9 +90,12 @@ class Wizard(uploads.Receiver):
 
     @command
     def begin_upload(self, name: str, size: int) -> str:
-        self.browse(self._folder_shown["path"] if self._folder_shown else ".")
+        if self._folder_shown is None:
+            self.browse()
         check_readable(name)
-        return super().begin_upload(name, size)
+        ticket = super().begin_upload(name, size)
+        self._recipe = None  # only now, so that a refused file costs no corrections
+        return ticket
 
     @command
     def open_upload(self, ticket: str) -> None:

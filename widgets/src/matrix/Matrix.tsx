@@ -86,7 +86,8 @@ function Board({ grid, leave }: { grid: Grid; leave: () => void }) {
 
   const reveal = useEffectEvent((times?: number) => {
     const place = (lines: Line[]) => lines.findIndex(({ name }) => name === readings?.revealed[1]);
-    if (times && Math.max(place(faults), place(tests)) >= 0) setCursor({ row: place(faults), column: place(tests) });
+    if (times && Math.max(place(faults), place(tests)) >= 0)
+      setCursor({ row: place(faults), column: place(tests) });
   });
   const revealed = readings?.revealed[0];
   useEffect(() => reveal(revealed), [revealed]);
