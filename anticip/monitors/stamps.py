@@ -130,10 +130,20 @@ def read_stamps(
     if unit is None and isinstance(name, str):
         beneath = recording.units.get(name)
         unit = (_likeness(name) or (0, None))[1] or (beneath if beneath in UNITS else None)
-    unstated = unit is None and values.dtype.kind in "if" and len(values) > 0
-    if unstated and _are_serial_dates(str(name), values):
+    numeric = values.dtype.kind in "if" and len(values) > 0
+    # In a spreadsheet, a column of dates that loses its format counts days from 1900.
+    serial = numeric and values.min() > 25_000 and values.max() < 75_000
+    dated = serial and Title.of(str(name)).words.startswith(_DATE)
+    if serial and (dated if unit is None else unit_ticks(unit) == UNITS["d"]):
         values = _SERIAL_ORIGIN + np.rint(values * 86_400_000.0).astype("m8[ms]")
-    elif unstated and values[0] > 1e11:
+    elif serial and unit is None and _are_seconds_in_days(values):
+        raise Question(
+            f"{place(0)}: {values[0]} may be a spreadsheet's date, or seconds. "
+            "Pass time_unit='d' for the first or time_unit='s' for the second.",
+            "time_unit",
+            "ds",
+        )
+    elif numeric and unit is None and values[0] > 1e11:
         warnings.warn(
             f"{recording.title} has time stamps above 1e11, which are taken as seconds. "
             "If they are not, pass time_unit='ms', 'us' or 'ns'.",
@@ -143,10 +153,13 @@ def read_stamps(
     return Stamps(values, SECOND if unit is None else unit_ticks(unit), place)
 
 
-def _are_serial_dates(name: str, values: Array) -> bool:
-    """Whether a column of dates lost its format in a spreadsheet, and counts days from 1900."""
-    dated = Title.of(name).words.startswith(_DATE)
-    return dated and bool(values.min() > 25_000 and values.max() < 75_000)
+def _are_seconds_in_days(values: Array) -> bool:
+    """Whether stamps that are not round as seconds all fall on whole seconds as days."""
+
+    def whole(numbers: Array, within: float) -> bool:
+        return bool((abs(numbers - np.rint(numbers)) < within).all())
+
+    return len(values) > 4 and whole(values * 86_400, 0.05) and not whole(values * 1e4, 1e-4)
 
 
 def _parsed(

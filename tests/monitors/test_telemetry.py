@@ -183,3 +183,13 @@ def test_mutated_logs_give_verdicts_or_an_error(read):
         except AnticipError:
             continue
         assert (found.t0 >= 0).all()
+
+
+def test_day_counts_under_another_title_are_not_taken_for_seconds():
+    days = {"time": (45372.5 + np.arange(9) / 8640).round(10), "x": np.zeros(9)}
+    with pytest.raises(AnticipError, match="time_unit='d'"):
+        monitor("time", days)
+    assert monitor("time", days, time_unit="d").verdict.values.tolist() == list(range(0, 90, 10))
+    for step in (1, 0.1, 0.0025):
+        seconds = days | {"time": 45372.5 + step * np.arange(9)}
+        assert monitor("time", seconds).verdict[1] == pytest.approx(step)
