@@ -7,7 +7,7 @@ import numpy as np
 
 from anticip.errors import AnticipWarning, ModelError, listing
 from anticip.formats.splitting import SPLIT, narrowed
-from anticip.formats.writing import without_time
+from anticip.formats.writing import UNWATCHED, without_time
 from anticip.model import FILE_TOLERANCE, Keywords, Model
 
 if TYPE_CHECKING:
@@ -66,6 +66,8 @@ def to_pgmpy(model: Model) -> Any:
     model, wide = narrowed(model)
     if wide:
         notes.append(SPLIT.format(listing(node.name for node in wide)))
+    if model.snapshot().watch:
+        notes.append(UNWATCHED)
     if notes:
         message = f"pgmpy holds only full tables, so {'; '.join(notes)}."
         warnings.warn(message, AnticipWarning, stacklevel=2)

@@ -15,6 +15,7 @@ from anticip.model.node import usual_healthy
 from anticip.temporal.still import still
 
 Spelling = Callable[[str], str]
+UNWATCHED = "the monitors and bindings are left out"
 
 _EXTRAS: dict[str, Callable[[Node], object]] = {
     "labels": lambda node: node.label,
@@ -97,7 +98,7 @@ class Export:
         if snapshot.notes and "model notes" not in holds:
             self.losses.append("the model's notes are left out")
         if snapshot.watch:
-            self.losses.append("the monitors and bindings are left out")
+            self.losses.append(UNWATCHED)
         if snapshot.time_unit != Model().time_unit:
             self.losses.append(f"the time unit {snapshot.time_unit!r} is left out")
         names = distinct((node.name for node in snapshot.nodes), node_name)

@@ -51,7 +51,7 @@ def refusal(path, text):
         ("valve.uai", "0.3 0.5\n", "0.3\n", 17, "ends before"),
         ("valve.uai", "0.3 0.5\n", "0.3 0.5\n1\n", 18, "follows the last table"),
         (PUMP, '"severity"', '"binding"', 20, "'binding' is not known"),
-        (PUMP, '"time_unit"', '"monitors"', 5, "'monitors' is not known"),
+        (PUMP, '"time_unit"', '"sensors"', 5, "'sensors' is not known"),
         (PUMP, "[0.7, 0.2, 0.1]", "[0.7, 0.2, 0.2]", 24, "given seal=worn sums to 1.1"),
         (PUMP, "[0.7, 0.2, 0.1],", "<<<<<<< HEAD", 29, "byte"),
         (PUMP, '"name": "lamp"', '"name": "trip"', 65, "two nodes named 'trip'"),
