@@ -13,7 +13,8 @@ from urllib.parse import quote
 import nbformat
 
 from anticip.errors import AnticipError, FileError
-from anticip.formats.files import read
+from anticip.formats.files import is_sheet, read
+from anticip.tables import read_sheets
 from anticip.ui.keeping import is_native
 
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -61,7 +62,8 @@ def notebook_for(model: Path | None, folder: Path) -> Path:
             raise FileError(f"There is no notebook {model}. Check the name.")
         return model
     if model.exists() or not is_native(model) or not model.parent.is_dir():
-        read(model)  # a bad file is better refused here than in the browser
+        # A bad file is better refused here than in the browser.
+        (read_sheets if is_sheet(model) else read)(model)
     path = model.relative_to(folder) if model.is_relative_to(folder) else model
     call = f"ac.Workbench({path.as_posix()!r})"
     cell = nbformat.v4.new_code_cell(f"import anticip as ac\n\nworkbench = {call}\nworkbench")  # type: ignore[no-untyped-call]

@@ -44,3 +44,9 @@ def test_lab_refuses_what_it_cannot_open(launched, tmp_path, capsys, name):
     assert name in capsys.readouterr().err
     assert not launched
     assert not list(tmp_path.iterdir())
+
+
+def test_lab_opens_a_sheet_for_import(launched, tmp_path):
+    (tmp_path / "pump.csv").write_text("Failure mode,Effect\nLeak,Puddle\n")
+    cli.main(["lab", "pump.csv"])
+    assert "Workbench('pump.csv')" in (tmp_path / "pump.ipynb").read_text()
