@@ -14,7 +14,7 @@ const withoutLayers = {
 };
 
 await build({
-  entryPoints: ["src/workbench.tsx", "src/plot.ts"],
+  entryPoints: ["src/workbench.tsx", "src/loader.ts", "src/plot.ts"],
   outdir: "../anticip/ui/static",
   bundle: true,
   minify: true,

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import anywidget
+import ipywidgets
 import msgspec
 import traitlets
 
@@ -26,6 +27,16 @@ def json_trait() -> Any:
     return traitlets.Unicode("null").tag(sync=True)
 
 
+_carriers: list[ipywidgets.Label] = []
+
+
+def _carrier() -> ipywidgets.Label:
+    """A widget, never shown, that holds the front end's code for all the panels; see loader.ts."""
+    if not _carriers or _carriers[0].comm is None:
+        _carriers[:] = [ipywidgets.Label((STATIC / "workbench.js").read_text("utf-8"))]
+    return _carriers[0]
+
+
 class Panel(anywidget.AnyWidget):
     """A widget on a session.
 
@@ -35,16 +46,17 @@ class Panel(anywidget.AnyWidget):
     """
 
     view = traitlets.Unicode().tag(sync=True)
+    carrier = traitlets.Instance(ipywidgets.Label).tag(sync=True, **ipywidgets.widget_serialization)
 
     def __init__(self, session: Session) -> None:
         try:
-            self._esm = (STATIC / "workbench.js").read_text("utf-8")
+            self._esm = (STATIC / "loader.js").read_text("utf-8")
             self._css = (STATIC / "workbench.css").read_text("utf-8")
         except FileNotFoundError:
             raise AnticipError(
                 "The front end is not built. Run `npm ci && npm run build` in widgets/."
             ) from None
-        super().__init__()
+        super().__init__(carrier=_carrier())
         self.session = session
         self.add_class("anticip-panel")
         self.on_msg(self._received)
