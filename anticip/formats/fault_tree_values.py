@@ -17,6 +17,7 @@ DESCRIPTION = ("label", "attributes")
 # In hours, or for each hour.
 _TIMES = {"hours": 1.0, "years": YEAR}
 _RATES = {"hours-1": 1.0, "years-1": 1 / YEAR, "fit": 1e-9}
+_UNITS = ("hours", "hours-1", "years", "years-1", "fit", "demands", "bool", "int", "float")
 _NOT_HOURS = ("years", "years-1", "fit")
 _LIVES = {"exponential": 2, "weibull": 4}  # and how many arguments they take
 _UNARY: dict[str, Callable[[float], float]] = {
@@ -137,7 +138,7 @@ class Evaluator:
                 return Quantity(float(truth(element)))
             case "system-mission-time" | "mission-time":
                 self.used_mission_time = True
-                unit = "years" if element.attributes.get("unit") == "years" else "hours"
+                unit = "years" if _unit(element) == "years" else "hours"
                 return Quantity(self.mission_time / _TIMES[unit], unit, varies=True, is_clock=True)
             case "parameter":
                 return self._parameter(element, scope, depth)
@@ -160,9 +161,18 @@ class Evaluator:
             )
         if found not in self._known:
             quantity = self.evaluate(found.body, found.scope, depth + 1)
-            unit = found.element.attributes.get("unit", quantity.unit)
+            unit = _unit(found.element) or quantity.unit
             self._known[found] = quantity._replace(unit=unit)
         return self._known[found]
+
+
+def _unit(element: Element) -> str | None:
+    """An unknown unit would otherwise pass for hours."""
+    unit = element.attributes.get("unit", "").strip().lower()
+    if unit and unit not in _UNITS:
+        message = f"the unit {unit!r} is not one of Open-PSA's. Use one of {', '.join(_UNITS)}."
+        raise Unreadable(message, element.line)
+    return unit or None
 
 
 def _unclear_units(line: int) -> Unreadable:

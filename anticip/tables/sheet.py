@@ -58,6 +58,10 @@ class Sheet:
     separator: str = ""
     encoding: str = ""
     decimal: str | None = None
+    percents: set[tuple[int, int]] = field(default_factory=set)
+    """In xlsx, the cells that show their number as a percentage: 0.6 as 60%."""
+    unsaved: set[tuple[int, int]] = field(default_factory=set)
+    """In xlsx, the formulas that were saved without a result."""
     _marks: dict[int, set[str]] = field(default_factory=dict, repr=False)
 
     @property
@@ -110,6 +114,15 @@ class Sheet:
 
     def error(self, row: int, column: int | None, message: str) -> FileError:
         return FileError(f"{self.place(row, column)}: {message}")
+
+    def require_results(self, header: int, columns: Iterable[int]) -> None:
+        """Refuse a formula with no result in these columns, where it would pass for empty."""
+        wanted = set(columns)
+        if found := [(row, c) for row, c in self.unsaved if row >= header and c in wanted]:
+            message = (
+                "this formula has no saved result. Open the file in a spreadsheet and save it."
+            )
+            raise self.error(*min(found), message)
 
     def ragged(self, header: int) -> dict[int, str]:
         """The rows of a text file that have another number of fields than the header, and why."""

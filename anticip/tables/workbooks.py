@@ -9,6 +9,7 @@ from functools import lru_cache
 import python_calamine as calamine
 
 from anticip.errors import FileError
+from anticip.tables.appearance import mark
 from anticip.tables.archives import Merge, inspect
 from anticip.tables.cells import tidy
 from anticip.tables.sheet import Sheet, check_extent
@@ -25,11 +26,14 @@ def read_workbook(file: str, data: bytes) -> list[Sheet]:
     try:
         merges = inspect(file, data) if data.startswith(ZIP) else None
         with calamine.load_workbook(io.BytesIO(data)) as book:
-            return [
+            sheets = [
                 _sheet(file, book, about, merges)
                 for about in book.sheets_metadata
                 if about.typ == calamine.SheetTypeEnum.WorkSheet
             ]
+        if data.startswith(ZIP):
+            mark(sheets, data)
+        return sheets
     except BaseException as error:
         # A panic in the reader's Rust code is no Exception, and its class cannot be imported.
         if not isinstance(error, _DAMAGE) and type(error).__name__ != "PanicException":

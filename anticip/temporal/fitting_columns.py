@@ -1,5 +1,6 @@
 """Telling which column of a table of lives holds what."""
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import TypedDict
@@ -18,7 +19,7 @@ class Columns(TypedDict, total=False):
     event: str
     censored: str
     status: str
-    count: str
+    count: str | None
     failures: str
     suspensions: str
 
@@ -63,11 +64,12 @@ _TITLES = {
     "status": """status, =state, state f s, =f s, =category, outcome, =result, censor, =cens,
         censoring, =c, event type, =état, statut, zustand, estado, 状态""",
     "count": """=count, quantity, qty, =n, frequency, freq, =weight, number state, number unit,
-        number part, number item, unit count, anzahl, quantité, cantidad, quantidade, 数量""",
+        number part, number item, =how many,
+        unit count, anzahl, quantité, cantidad, quantidade, 数量""",
     "failures": "number failed, number failure, n failed, n failure, n event, failure count",
     "suspensions": """number censored, number suspended, number suspension, n censored, n censor,
         number survived, number survivor, censored count, suspension count""",
-    "other": "id, serial, date, name, mode, note, comment, model, calendar",
+    "other": "id, serial, date, repair, downtime, name, mode, note, comment, model, calendar",
 }
 _WORDS = Vocabulary({field: {"all": titles} for field, titles in _TITLES.items()})
 _OUTCOMES = {
@@ -84,6 +86,7 @@ _OUTCOMES = {
     }.items()
     for word in listed.split(",")
 }
+_COUNTING = re.compile(r"number|units|items|parts|(?:number|no\.?|#) of \w+")
 _HEADER_SEARCH = 50
 
 
@@ -135,9 +138,9 @@ def header_row(sheet: Sheet, given: Mapping[str, str], number: int | None) -> in
 
 
 def assign(
-    sheet: Sheet, header: int, rows: Sequence[int], given: Mapping[str, str]
+    sheet: Sheet, header: int, rows: Sequence[int], given: Mapping[str, str], single: bool = False
 ) -> dict[str, int]:
-    """The column of each field."""
+    """The column of each field. With `single`, each row is one part."""
     titles = [as_text(cell) for cell in sheet.rows[header]]
     named, place = list(filter(None, titles)), sheet.place(header)
     found = _fields(sheet, header, given)
@@ -170,7 +173,30 @@ def assign(
     if not at.keys() & {"time", "upper"}:
         message = f"no column of ages is among {listing(named)}. Name it with time=."
         raise Question(f"{place}: {message}", "time", named)
+    if single:
+        at.pop("count", None)
+    else:
+        _ask_for_count(sheet, rows, titles, at)
     return _with_outcomes(sheet, rows, at)
+
+
+def _ask_for_count(
+    sheet: Sheet, rows: Sequence[int], titles: list[str], at: dict[str, int]
+) -> None:
+    """A column such as "Number of pumps" may count the parts, or be something else."""
+    if at.keys() & {"count", "failures", "suspensions"}:
+        return
+    for column, title in enumerate(titles):
+        if column in at.values() or not _COUNTING.fullmatch(fold(title)):
+            continue
+        numbers = [found.value for row in rows if (found := sheet.figure(row, column))]
+        if len(numbers) == len(rows) and numbers != [i + 1 for i in range(len(rows))]:
+            raise Question(
+                f"{sheet.title}: pass count={title!r} if that is how many parts a row stands for, "
+                "or count=None if each row is one part.",
+                "count",
+                [title, None],
+            )
 
 
 def _with_outcomes(sheet: Sheet, rows: Sequence[int], at: dict[str, int]) -> dict[str, int]:

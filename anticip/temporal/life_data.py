@@ -1,6 +1,7 @@
 """Reading a table of lives: when each part failed, or was last seen working."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,6 +24,16 @@ from anticip.temporal import fitting_columns as columns
 from anticip.temporal.fitting_columns import FLAGS, Columns
 
 _OPEN = ("*", "inf", "+inf", "-inf", "infinity", "∞", "nan")  # the missing end of an interval
+_UNIT_TITLE = re.compile(r"(?:\w+ )?(?:units?|uom|unite|einheit|unidade?)")
+_UNITS = {
+    word: spellings.split()[0]
+    for spellings in (
+        *("seconds second sec", "minutes minute min", "hours hour hrs hr h std stunden heures"),
+        *("days day d tage jours", "weeks week", "months month monate mois"),
+        *("years year yrs yr y jahre ans", "cycles cycle", "km", "miles mile"),
+    )
+    for word in spellings.split()
+}
 _TRUTHS = {
     **dict.fromkeys(["1", "true", "t", "yes", "y", "x", "oui", "ja", "si", "sim", "是"], True),
     **dict.fromkeys(["0", "false", "no", "n", "non", "nein", "nao", "否"], False),
@@ -77,7 +88,9 @@ def read_life_data(source: Source, options: Reading) -> LifeData:
         hint = suggestion(keyword, Reading.__annotations__) or " See help(fit_lifetime)."
         raise FileError(f"fit_lifetime has no keyword {keyword!r}.{hint}")
     sheets = read_sheets(source, encoding=options.get("encoding"), decimal=options.get("decimal"))
-    given = {k: str(v) for k, v in options.items() if k in Columns.__annotations__}
+    given = {
+        k: str(v) for k, v in options.items() if k in Columns.__annotations__ and v is not None
+    }
 
     def has_lives(sheet: Sheet) -> bool:
         return columns.find_header(sheet, given) is not None
@@ -94,7 +107,11 @@ class _Table:
             if sheet.fields[row] > sheet.fields[self.header]:
                 raise sheet.error(row, None, f"it {why}. Quote any number with a comma in it.")
         self.rows = [row for row in sheet.used_rows(self.header + 1) if not self._is_aside(row)]
-        self.at = columns.assign(sheet, self.header, self.rows, given)
+        self.at = columns.assign(
+            sheet, self.header, self.rows, given, options.get("count", "") is None
+        )
+        if not isinstance(options.get("codes", {}), Mapping):
+            raise FileError("codes= must be a dict, as in codes={2: 'failed', 1: 'censored'}.")
         self.codes = {
             fold(str(code) if isinstance(code, bool | str) else float(code)): outcome  # type: ignore[arg-type]
             for code, outcome in options.get("codes", {}).items()
@@ -103,6 +120,8 @@ class _Table:
             raise FileError(f"codes= maps to 'failed', 'censored' or 'left', not {listing(odd)}.")
         self.titles = [as_text(cell) for cell in sheet.rows[self.header]]
         self.unused = [t for c, t in enumerate(self.titles) if t and c not in self.at.values()]
+        self._check_units()
+        sheet.require_results(self.header, self.at.values())
         if options.get("all_failed"):
             self.at = {field: column for field, column in self.at.items() if field not in FLAGS}
         elif self.unused and self._all_failed:
@@ -113,13 +132,36 @@ class _Table:
                 self.unused,
             )
 
+    def _check_units(self) -> None:
+        """Nothing is converted, so the titles and a column of units must name only one."""
+        sheet = self.sheet
+        units: dict[str, None] = {}
+        ages = [column for field, column in self.at.items() if field in columns.AGES]
+        places = [(self.header, column) for column in ages]
+        for column, title in enumerate(self.titles):
+            if _UNIT_TITLE.fullmatch(fold(title)):
+                # Under "Unit", D and H may also be the names of two machines.
+                cells = {fold(sheet.rows[row][column]) for row in self.rows} - {""}
+                if cells <= _UNITS.keys() and any(len(cell) > 1 for cell in cells):
+                    places += [(row, column) for row in self.rows]
+        for row, column in places:
+            words = re.findall(r"[^\W\d_]+", fold(sheet.rows[row][column]))
+            if unit := next((_UNITS[word] for word in words if word in _UNITS), None):
+                units[unit] = None
+            if len(units) > 1:
+                message = f"the ages are in both {listing(units)}. Restate them in one unit."
+                raise sheet.error(row, column, message)
+
     @property
     def _all_failed(self) -> bool:
         return self.at.keys().isdisjoint([*FLAGS, "failures", "lower", "upper"])
 
     def _is_aside(self, row: int) -> bool:
-        """A repeated header, or a line of totals."""
+        """A repeated header, a row of units under the header, or a line of totals."""
         cells = self.sheet.rows[row]
+        filled = [fold(cell).strip("()[]") for cell in cells if not is_blank(cell)]
+        if row == self.header + 1 and len({_UNITS.get(each, "") for each in filled} - {""}) == 1:
+            return all(each in _UNITS for each in filled)
         first = next(cell for cell in cells if cell != "")
         return cells == self.sheet.rows[self.header] or fold(first).rstrip(":") in columns.TOTALS
 

@@ -1,5 +1,6 @@
 """Finding the matrix in a sheet: its names, its figures and which way round it is."""
 
+import re
 import tomllib
 from collections import Counter
 from dataclasses import dataclass
@@ -8,8 +9,9 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from anticip.errors import FileError
-from anticip.formats.dmatrix.links import is_entry
+from anticip.formats.dmatrix.links import is_entry, is_mark
 from anticip.formats.dmatrix.parts import Log
+from anticip.formats.dmatrix.units import is_unit
 from anticip.tables import Cell, Question, Sheet, Vocabulary, as_text, fold, is_blank
 
 Faults = Literal["rows", "columns"]
@@ -25,9 +27,41 @@ OF_FAULTS = (
     "item",
     "subsystem",
 )
-OF_TESTS = ("false_alarm", "non_detect", "misses", "test_time")
+COMPLEMENTS = {"detection": "non_detect", "specificity": "false_alarm"}
+OF_TESTS = ("false_alarm", "non_detect", "misses", "test_time", *COMPLEMENTS)
 FIGURES = (*OF_FAULTS, *OF_TESTS, "cost")
 _SEARCHED_ROWS = 40
+# Model-labelled. No test is called so, whatever else its title says.
+_TELLING = {
+    "mtbf": re.compile(r"^(?:\w+ )?mt[bt]f(?![a-z])"),
+    "mttr": re.compile(r"^(?:\w+ )?mttr(?![a-z])"),
+    "rate": re.compile(r"^(?:\w+ )?(?:failure[ _]rate|ausfallrate|afr\b|故障率|失效率)"),
+    "prior": re.compile(r"^(?:pr?\((?:f|fault|failure)\)|(?:fault|failure)[ _]prob\w*)(?: \(.*)?$"),
+}
+_LEGEND = re.compile(r"(?:legende?|key|notes?)\s?:|(?:x|1|0|blank|empty)\s?[=:]\s")
+_HEALTHY = ("no fault", "no faults", "no failure", "fault free", "fault-free", "healthy", "nominal")
+
+
+def kind_of(title: Cell) -> str | None:
+    """What a title names: a figure, the faults, the tests or something else."""
+    told = (kind for kind, spelt in _TELLING.items() if spelt.match(fold(title)))
+    kind = WORDS.whole(title)
+    return kind if kind in FIGURES else next(told, kind)
+
+
+def _kind(title: str, cells: list[Cell]) -> str | None:
+    """A test too may be called "Sensitivity" or "PD", but then it has marks or zeros."""
+    kind = kind_of(title)
+    if kind in COMPLEMENTS:
+        own = [cell for cell in cells if not is_blank(cell) and fold(cell) != "1"]
+        marked = any(is_mark(cell) or fold(cell) in ("0", "0.0") for cell in own)
+        return None if marked or len(own) * 2 < len(cells) else kind
+    return kind
+
+
+def _holds_units(cells: list[Cell]) -> bool:
+    filled = [cell for cell in cells if not is_blank(cell) and WORDS.whole(cell) != "other"]
+    return bool(filled) and all(map(is_unit, filled))
 
 
 class Line(NamedTuple):
@@ -89,7 +123,8 @@ def _header(sheet: Sheet) -> int:
     at = next(i for i, each in enumerate(cells) if len(each) >= 0.7 * fullest)
     if at + 2 < len(top) and len(cells[at + 1]) >= len(cells[at]) > 0:
         corner = WORDS.whole(sheet.rows[top[at + 1]][left])
-        at += corner not in FIGURES and not any(map(is_entry, cells[at + 1]))
+        units = _holds_units(sheet.rows[top[at + 1]])
+        at += corner not in FIGURES and not units and not any(map(is_entry, cells[at + 1]))
     return top[at]
 
 
@@ -102,12 +137,15 @@ def _is_text(cells: list[Cell]) -> bool:
 def find_layout(sheet: Sheet, header: int | None, log: Log) -> Layout:
     top = _header(sheet) if header is None else sheet.row_numbered(header)
     titles = [as_text(cell) for cell in sheet.rows[top]]
-    body, below = [], None
+    body: list[int] = []
+    below = None
     for row in sheet.used_rows(top + 1):
         cells = [cell for cell in sheet.rows[row][:20] if cell != ""]
         if sheet.rows[row] == sheet.rows[top]:
             log.add("left out", "It repeats the header.", sheet.address(row))
-        elif any(WORDS.whole(c) in FIGURES for c in set(cells[1:]) if _is_text([c])) and not any(
+        elif not body and _holds_units(sheet.rows[row]):
+            continue
+        elif any(kind_of(c) in FIGURES for c in set(cells[1:]) if _is_text([c])) and not any(
             map(is_entry, cells)
         ):
             below = row
@@ -118,7 +156,7 @@ def find_layout(sheet: Sheet, header: int | None, log: Log) -> Layout:
     down = {c: cells for c, cells in down.items() if titles[c] or any(cells)}
     if not body or len(down) < 2:
         raise sheet.error(top, None, "no matrix lies under this row. Check the file, or header=.")
-    kinds = {c: WORDS.whole(titles[c]) for c in down}
+    kinds = {c: _kind(titles[c], down[c]) for c in down}
     texts = [c for c in down if _is_text(down[c])]
     rank = {"fault": 0, "test": 0, None: 1}
     names = min(texts or down, key=lambda c: rank.get(kinds[c], 2) if texts else c)
@@ -152,8 +190,11 @@ def _rows(
     rows = []
     for row in body:
         title, cells = as_text(sheet.rows[row][names]), [sheet.rows[row][c] for c in inner]
-        kind = WORDS.whole(title)
+        kind = _kind(title, cells)
         alone = sheet.rows[row].count("") == sheet.width - 1
+        unlinked = all(is_blank(cell) or fold(cell) in ("0", "0.0") for cell in cells)
+        if unlinked and (fold(title) in _HEALTHY or (alone and _LEGEND.match(fold(title)))):
+            kind = "other"
         if kind in FIGURES:
             rows.append(Line(row, title, kind))
         elif kind == "other" or (alone and zeros) or (not title and _is_text(cells)):

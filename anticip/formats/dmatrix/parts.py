@@ -1,31 +1,21 @@
 """What the D-matrix and FMEA importers share: names, rates, placeholders and the report."""
 
 import math
-import re
 import statistics
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 
-from anticip.errors import FileError, listing
+from anticip.errors import FileError
+from anticip.formats.dmatrix.units import HOURS, Unit, is_unit, unit_of
 from anticip.model import Remark, Report
 from anticip.model.report import RemarkKind
-from anticip.tables import Question, Sheet, as_text, fold
+from anticip.tables import Question, Sheet, as_text, fold, is_blank
 
 PLACEHOLDER = 0.01
 EXPECTED_FAULTS = 0.1
 _LABEL = 44
-_HOURS = {"second": 1 / 3600, "minute": 1 / 60, "hour": 1, "day": 24, "week": 168}
-_HOURS |= {"month": 730, "year": 8760}
-_SPELT = {
-    "second": r"sec|seconds?|^s$",
-    "minute": r"mins?|minutes?",
-    "hour": r"h|hrs?|hours?|heures?|std|stunden?|horas?|小时",
-    "day": r"days?|jours?|tagen?|tage?|dias?|^d$|天",
-    "week": r"weeks?",
-    "month": r"months?|mois|monate?|mes|meses",
-    "year": r"yrs?|years?|ans?|jahre?|anos?|^y$|年",
-}
+_UNIT_TITLES = ("unit", "units", "uom", "unite", "einheit", "unidad", "unidade", "单位")
 
 
 class Log:
@@ -88,43 +78,75 @@ class Times:
     """Reads rates and times in the model's unit, and settles the model's `now`."""
 
     def __init__(self, time_unit: str, rate_per: float | None, log: Log) -> None:
+        if not isinstance(time_unit, str):
+            raise FileError(f"time_unit= must be a name such as 'hour', not {time_unit!r}.")
         self.unit, self.log = time_unit, log
         self.rate_per = None if rate_per is None else checked(rate_per, "rate_per")
+        self._heads: dict[tuple[str, int, str], int | None] = {}
 
-    def _length(self, text: str) -> float | None:
-        """How many of the model's units the unit in the text lasts."""
-        text = fold(text)
-        unit = next((u for u, s in _SPELT.items() if re.search(rf"\b(?:{s})\b", text)), None)
-        if re.search(r"\b(fits?|fpmh)\b", text):
-            unit = "hour"
-        own = _HOURS.get(self.unit.removesuffix("s"))
-        if unit and own is None:
-            raise FileError(f"time_unit= must be one of {listing(_HOURS)} to convert {text!r}.")
-        return _HOURS[unit] / own if unit and own else None
+    def titled(self, sheet: Sheet, row: int, column: int, title: str) -> str:
+        """A figure's title, with the unit from a row of units or from a column of them."""
+        key, rows = (sheet.title, column, title), sheet.rows
+        if key not in self._heads:
+            above = (r for r in reversed(range(row)) if as_text(rows[r][column]) == title)
+            self._heads[key] = next(above, None)
+        if (head := self._heads[key]) is None:  # the title starts the row
+            at = next((c for c in range(column - 1) if rows[row][c] == title), None)
+            said = "" if at is None else rows[row][at + 1]
+        else:
+            said = rows[head + 1][column]
+            beside = column + 1 < sheet.width and fold(rows[head][column + 1]) in _UNIT_TITLES
+            if beside and not is_blank(own := rows[row][column + 1]):
+                if not unit_of(as_text(own)).name and not unit_of(title).name and own != "%":
+                    raise sheet.error(row, column + 1, f"{own!r} is no known unit of {title}.")
+                said = own if is_unit(own) else f"per {own}" if unit_of(str(own)).name else said
+        return f"{title} ({said})" if is_unit(said) and not unit_of(title).name else title
+
+    def _length(self, unit: Unit, place: str) -> float | None:
+        """How many of the model's units this one lasts."""
+        own = unit_of(self.unit).name
+        if unit.name is None or unit.name == own:
+            return 1 if unit.name else None
+        if unit.name in HOURS and own in HOURS:
+            return HOURS[unit.name] / HOURS[str(own)]
+        raise Question(
+            f"{place}: {unit.name}s cannot be converted to {self.unit}s. Pass "
+            f"time_unit={unit.name!r}, or restate the figures in {self.unit}s.",
+            "time_unit",
+            [unit.name],
+        )
 
     def read(self, field: str, sheet: Sheet, row: int, column: int, title: str) -> float:
         """A rate, MTBF or MTTR, in the unit that its cell or title gives."""
-        figure = sheet.figure(row, column)
-        own = self._length(figure.unit) if figure else None
-        if not figure or (figure.unit and not own) or figure.value < 0:
+        figure, place = sheet.figure(row, column), sheet.place(row, column)
+        unit = unit_of(figure.unit if figure else "")
+        known = unit.name or unit.multiple or (unit.percent and field == "rate")
+        if not figure or (figure.unit and not known) or figure.value < 0:
             cell = as_text(sheet.rows[row][column])
             raise sheet.error(row, column, f"{cell!r} is no {field}. Write a number, 0 or more.")
-        length = own or self._length(title)
+        if not unit.name:
+            said = unit_of(title)
+            percent = unit.percent or (said.percent and (row, column) not in sheet.percents)
+            unit = Unit(said.name, unit.multiple or said.multiple, percent)
+        length = self._length(unit, place)
         if field != "rate":
             if not figure.value and field != "mission_time":
                 raise sheet.error(row, column, f"the {field} is 0. Correct it or leave it empty.")
-            if not length:
+            span = (unit.multiple or 1) * (length or 1)
+            if unit.multiple:
+                self.log.add("assumed", f"{title} counts steps of {span:,.10g} {self.unit}(s).")
+            elif not length:
                 self.log.add("assumed", f"{title} is in {self.unit}s, the model's time_unit.")
-            return figure.value * (length or 1)
-        per = self.rate_per or _multiple(fold(f"{figure.unit} {title}"))
-        if not per and not length and figure.value >= 1:
+            return figure.value * span
+        per = self.rate_per or unit.multiple
+        if not per and not length and (figure.value >= 1 or unit.percent):
             raise Question(
-                f"{sheet.place(row, column)}: a rate of {figure.value:g} has no unit. Pass "
+                f"{place}: a rate of {figure.value:g} has no unit. Pass "
                 f"rate_per=1e6 if it is per million {self.unit}s, or rate_per=1.",
                 "rate_per",
                 (1, 1e6, 1e9),
             )
-        span = (per or 1) * (length or 1)
+        span = (per or 1) * (length or 1) * (100 if unit.percent else 1)
         self.log.add("assumed", f"{title} counts failures in {span:,.10g} {self.unit}(s).")
         return figure.value / span
 
@@ -145,17 +167,6 @@ class Times:
 def usual_mission(rates: Sequence[float]) -> float:
     """The time assumed where none is given. It is the same in any unit."""
     return EXPECTED_FAULTS / sum(rates) if any(rates) else 0.0
-
-
-def _multiple(text: str) -> float | None:
-    if power := re.search(r"(?:\b10\s?\^?\s?|\b1?e)[-−+]?0?([3-9])(?!\d)", text):
-        return float(10 ** int(power[1]))
-    if re.search(r"\bfits?\b|billion", text):
-        return 1e9
-    if re.search(r"fpmh|million|millon|milh|\bmio\b|百万", text):
-        return 1e6
-    count = re.search(r"\b1(?:[, .]?000)+\b", text)
-    return float(re.sub(r"\D", "", count[0])) if count else None
 
 
 def rate_of(figures: Mapping[str, float]) -> float | None:

@@ -65,12 +65,13 @@ def read_dmatrix(
     log = Log(chosen)
     times = Times(time_unit, rate_per, log)
     layout = find_layout(chosen, header, log)
+    chosen.require_results(layout.header, [layout.names, *(line.at for line in layout.columns)])
     in_rows = _in_rows(layout, faults)
     down, across = _entries(layout, in_rows, times)
     entries = [*down.values(), *across.values()][:: 1 if in_rows else -1]
     if layout.below is not None:
         read_tables(chosen, layout.below, entries, times)
-    for other in sheets if figures is None else ():
+    for other in sorted(sheets, key=lambda each: each.hidden) if figures is None else ():
         if (
             other is not chosen
             and not holds_matrix(other)
@@ -79,7 +80,7 @@ def read_dmatrix(
             log.add("summary", f"Figures come from the sheet {other.name!r}.")
     if figures is not None and figures is not False:
         tables = read_sheets(figures, encoding=encoding, decimal=decimal)
-        if not sum(read_tables(each, 0, entries, times) for each in tables):
+        if not sum(read_tables(each, 0, entries, times, replace=True) for each in tables):
             raise FileError(
                 f"{tables[0].file} has no figures for this matrix. It needs a name in each row, "
                 "and columns such as MTBF, MTTR, false alarm, non-detect or cost."

@@ -10,6 +10,7 @@ from itertools import islice
 
 from anticip.errors import FileError, listing, suggestion
 from anticip.formats.dmatrix.links import is_entry, is_mark
+from anticip.formats.dmatrix.units import is_unit
 from anticip.tables import (
     Cell,
     Question,
@@ -99,6 +100,8 @@ def _guess(sheet: Sheet, rows: tuple[int, ...]) -> Header:
     group, reach = "", 0
     for c in range(sheet.width):
         upper, title = (as_text(sheet.rows[row][c]) for row in (rows[0], rows[-1]))
+        if upper != title and is_unit(title) and WORDS.whole(upper) in RATES:
+            upper = title = f"{upper} ({title})"
         if len(rows) > 1 and upper:
             group, reach = upper, c + sheet.spans.get((rows[0], c), 1 if sheet.spans else 8)
         group = group if c < reach else ""
@@ -127,6 +130,8 @@ def _guess(sheet: Sheet, rows: tuple[int, ...]) -> Header:
     if block := [c for c in marked if c - 1 in marked or c + 1 in marked]:
         fields["tests"] = sorted([*fields.get("tests", []), *block])
     fields.pop("other", None)
+    if (of_modes := fields.pop("mode_rate", None)) and not fields.keys() & {"rate", "mtbf"}:
+        fields["rate"] = of_modes
     function = fields.pop("function", None)
     if "item" not in fields and (item := function or fields.pop("subsystem", None)):
         fields["item"] = item
@@ -152,6 +157,8 @@ def _field(title: str, group: str, cells: list[Cell]) -> tuple[str | None, float
     if field == "symptom" and cells and sum(map(is_entry, cells)) * 2 > len(cells):
         return "tests", score
     numeric = sum(bool(readings(cell)) and is_entry(cell) for cell in cells) * 2 > len(cells)
+    if numeric and field == "mode" and "%" in title:
+        return "share", score
     if numeric and field in ("mode", *LISTS):
         return "other", 0.0
     wordy = sum(len(as_text(cell)) > 8 and not readings(cell) for cell in cells) * 2 > len(cells)

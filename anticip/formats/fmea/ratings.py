@@ -6,10 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from anticip.formats.dmatrix.parts import EXPECTED_FAULTS, Log, Times, failed_at, rate_of
+from anticip.formats.dmatrix.units import unit_of
 from anticip.formats.fmea.columns import FRACTIONS, RATES, RATINGS, Header
 from anticip.formats.fmea.rows import Row
 from anticip.formats.fmea.scales import CHOICES, Scale, Stated, scale_of
-from anticip.tables import Question, Sheet, as_text, is_blank
+from anticip.tables import Figure, Question, Sheet, as_text, fold, is_blank
 
 _SLIPS = 0.1  # up to this share of ratings off the scale are slips; more are another scale
 _SHORT_SCALE, _TELLING_ROWS = 5, 8
@@ -58,9 +59,14 @@ class Ratings:
         found = ((at, self.sheet.figure(at, c)) for at, c in self.cells[rating].items())
         return {at: figure.value for at, figure in found if figure}
 
+    def _shown(self, row: int, column: int) -> Figure | None:
+        figure = self.sheet.figure(row, column)
+        stored = figure and not figure.unit and (row, column) in self.sheet.percents
+        return Figure(figure.value * 100, "%") if figure and stored else figure
+
     def read(self, rating: str, stated: Stated | None) -> Reading:
         sheet, scale, cells = self.sheet, scale_of(rating, stated), self.cells[rating]
-        meant = {a: scale.value(sheet.rows[a][c], sheet.figure(a, c)) for a, c in cells.items()}
+        meant = {a: scale.value(sheet.rows[a][c], self._shown(a, c)) for a, c in cells.items()}
         off = [(at, cells[at]) for at, value in meant.items() if value is None]
         seen = sorted({as_text(sheet.rows[a][c]) for a, c in cells.items()}, key=_shortest_first)
         found = Reading(rating, scale, {a: v for a, v in meant.items() if v is not None}, off, seen)
@@ -72,9 +78,17 @@ class Ratings:
         elif stated is None and cells and rating != "severity":
             column = next(iter(cells.values()))
             place, title = sheet.place(self.header.rows[-1], column), self.header.titles[column]
-            span = re.search(r"(\d+) ?[-–] ?(\d+)", title)
+            span = re.search(r"(\d+) ?(?:[-–~…]|\.{2,3}|to|bis|[aà]) ?(\d+)", title)
+            unit = unit_of(title)
             if span and span.groups() != ("1", "10"):
                 found.doubt = f"{place}: {title!r} is not the 1-10 scale"
+            elif not span and unit.percent:
+                found.doubt = f"{place}: {title!r} seems to hold percentages, not 1-10 ratings"
+            elif not span and unit.name and rating == "occurrence":
+                found.doubt = (
+                    f"{place}: {title!r} seems to hold rates. If so, pass "
+                    f"columns={{'rate': {title!r}}}. If it holds ratings, state their scale"
+                )
             elif top := self._short_scale():
                 found.doubt = f"{place}: no rating is above {top:g}, unlike on the 1-10 scale"
         return found
@@ -132,6 +146,12 @@ def _shortest_first(text: str) -> tuple[int, str]:
     return len(text), text
 
 
+def _per(sheet: Sheet, rows: list[Row], column: int, title: str) -> int:
+    """What a whole is written as. A spreadsheet stores 60% as 0.6, even under a title with %."""
+    figures = (sheet.figure(row.at, column) for row in rows)
+    return 100 if "%" in title and any(f and not f.unit and f.value > 1 for f in figures) else 1
+
+
 def apply_rates(
     sheet: Sheet, header: Header, rows: list[Row], mission_time: float | None, times: Times
 ) -> float:
@@ -141,16 +161,19 @@ def apply_rates(
     """
     columns = {n: header.fields[n][0] for n in (*RATES, *FRACTIONS) if n in header.fields}
     of_item: dict[tuple[str, ...], float] = {}
+    of_mode = "rate" in columns and "mode" in fold(header.titles[columns["rate"]]).split()
+    pers = {n: _per(sheet, rows, c, header.titles[c]) for n, c in columns.items() if n in FRACTIONS}
     for row in rows:
         fractions = {}
         for name, c in columns.items():
             if is_blank(sheet.rows[row.at][c]):
                 continue
             if name in RATES:
-                row.rates[name] = times.read(name, sheet, row.at, c, header.titles[c])
+                title = times.titled(sheet, row.at, c, header.titles[c])
+                row.rates[name] = times.read(name, sheet, row.at, c, title)
                 continue
             figure = sheet.figure(row.at, c)
-            per = 100 if figure and "%" in figure.unit + header.titles[c] else 1
+            per = 100 if figure and "%" in figure.unit else pers[name]
             if not figure or not 0 <= figure.value <= per:
                 raise sheet.error(
                     row.at, c, f"{header.titles[c]} must be from 0 to 1, or have a %."
@@ -159,7 +182,7 @@ def apply_rates(
         row.effect_probability = fractions.get("effect_probability")
         if (rate := rate_of(row.rates)) is not None:
             of_item[row.path[:-1]] = rate
-        if "share" in fractions and row.path[:-1] in of_item:
+        if "share" in fractions and row.path[:-1] in of_item and not of_mode:
             row.rates.pop("mtbf", None)
             row.rates["rate"] = of_item[row.path[:-1]] * fractions["share"]
     rates = {row.at: rate for row in rows if (rate := rate_of(row.rates)) is not None}

@@ -1,10 +1,10 @@
 """`read_fmea`."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from anticip.errors import listing
+from anticip.errors import FileError, listing
 from anticip.formats.dmatrix.links import (
     FALSE_ALARM,
     NON_DETECT,
@@ -59,10 +59,16 @@ def read_fmea(
     - `mission_time` becomes `model.now`. A rate, MTTF or MTBF gives the row's cause a `Lifetime`.
       `rate_per=1e6`: rates are per million time units.
     """
+    if columns is not None and not isinstance(columns, Mapping):
+        raise FileError("columns= must be a dict, as in columns={'mode': 'Problem'}.")
+    if not isinstance(split, bool | Iterable):
+        raise FileError(f"split= must be True, False or a list of separators, not {split!r}.")
     sheets = read_sheets(source, encoding=encoding, decimal=decimal)
     chosen = choose_sheet(sheets, sheet, lambda each: holds_fmea(each, header, columns), "an FMEA")
     log, head = Log(chosen), find_header(chosen, header, columns)
     _check_header(chosen, head, log)
+    read = (c for name, each in head.fields.items() if "rpn" not in name for c in each)
+    chosen.require_results(head.rows[-1], read)
     rows = read_rows(chosen, head, split, log)
     if not rows:
         left = (each for each in log.remarks if each.place and each.kind == "left out")

@@ -82,6 +82,8 @@ def read_rows(sheet: Sheet, header: Header, split: bool | Sequence[str], log: Lo
     path = [""] * len(levels)
     rows: list[Row] = []
     beside: list[str] = []
+    heading = ""
+    under: dict[tuple[str, ...], str] = {}
     for at, following in zip(body, [*body[1:], None], strict=False):
         cells = sheet.rows[at]
         for c in used if rows else ():
@@ -102,6 +104,8 @@ def read_rows(sheet: Sheet, header: Header, split: bool | Sequence[str], log: Lo
         elif not says and any(_cue(cell) == "total" for cell in cells):
             reason = "holds totals"
         elif own[-1] and not any(own[:-1]) and at not in filled and not continued and mostly_filled:
+            if not reason:
+                heading = own[-1]
             reason = reason or f"has only {own[-1]!r}, so it is taken for a heading"
         if not reason:
             for depth, text in enumerate(own):
@@ -114,6 +118,12 @@ def read_rows(sheet: Sheet, header: Header, split: bool | Sequence[str], log: Lo
         if reason:
             log.add("left out", f"The row {reason}.", sheet.address(at))
             continue
+        if (first := under.setdefault(tuple(map(fold, path)), heading)) != heading and own[-1]:
+            text = (
+                f"{path[-1]!r} is under both {first or 'no heading'!r} and {heading!r}, and is one "
+                "mode. If the headings name items, give them a column of their own."
+            )
+            log.add("conflict", text, sheet.address(at))
         lists = {
             name: [text for c in fields.get(name, []) for text in entries(cells[c], split)]
             for name in LISTS
