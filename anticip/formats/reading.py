@@ -61,6 +61,8 @@ class Source:
 @contextmanager
 def opened(path: FilePath, encoding: str | None = None) -> Iterator[Source]:
     """Read a file, and name it in the errors that its content causes."""
+    if not isinstance(path, str | os.PathLike):
+        raise FileError(f"Expected a file's path, not a {type(path).__name__}.")
     file = Path(path).expanduser()
     try:
         if file.stat().st_size > MAX_BYTES:

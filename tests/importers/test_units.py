@@ -24,6 +24,9 @@ def mean_life(model, name="a"):
         ("MTBF (10^6 h)", 1.2, 1.2e6),
         ("MTBF (a)", 5, 5 * YEAR),
         ("MTBF (d)", 5, 120),
+        ("MTBF min (h)", 5, 5),
+        ("MTBF of an item", 5, 5),
+        ("Failure rate (/an)", 0.2, 5 * YEAR),
         ("MTBF (Wochen)", 5, 840),
         ("MTBF_years", 5, 5 * YEAR),
         ("MTBF in days", 5, 120),
@@ -100,6 +103,13 @@ def test_figures_and_legends_are_not_faults_or_tests(saved):
     assert list(model.nodes) == ["a", "b", "T1", "PD"]
     assert model.table("a")[1] == pytest.approx(0.03)
     assert model.table("T1")[:, 1] == pytest.approx([0.01, 0.9])
+
+
+def test_names_that_resemble_units_or_figures_stay(saved):
+    text = "Fault,AFR,Packet failure rate,T3\nDay tank leak,,,\na,0.8,X,\nb,,,X\n"
+    assert list(ac.read_dmatrix(saved(text)).nodes) == [
+        *("Day tank leak", "a", "b", "AFR", "Packet failure rate", "T3")
+    ]
 
 
 def test_another_sheet_adds_figures_and_replaces_none(workbook):

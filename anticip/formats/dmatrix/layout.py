@@ -31,11 +31,11 @@ COMPLEMENTS = {"detection": "non_detect", "specificity": "false_alarm"}
 OF_TESTS = ("false_alarm", "non_detect", "misses", "test_time", *COMPLEMENTS)
 FIGURES = (*OF_FAULTS, *OF_TESTS, "cost")
 _SEARCHED_ROWS = 40
-# Model-labelled. No test is called so, whatever else its title says.
+# Model-labelled. These name a figure even within a longer title.
 _TELLING = {
     "mtbf": re.compile(r"^(?:\w+ )?mt[bt]f(?![a-z])"),
     "mttr": re.compile(r"^(?:\w+ )?mttr(?![a-z])"),
-    "rate": re.compile(r"^(?:\w+ )?(?:failure[ _]rate|ausfallrate|afr\b|故障率|失效率)"),
+    "rate": re.compile(r"^(?:\w+ )?(?:failure[ _]rate|ausfallrate|afr \(?%|故障率|失效率)"),
     "prior": re.compile(r"^(?:pr?\((?:f|fault|failure)\)|(?:fault|failure)[ _]prob\w*)(?: \(.*)?$"),
 }
 _LEGEND = re.compile(r"(?:legende?|key|notes?)\s?:|(?:x|1|0|blank|empty)\s?[=:]\s")
@@ -50,8 +50,11 @@ def kind_of(title: Cell) -> str | None:
 
 
 def _kind(title: str, cells: list[Cell]) -> str | None:
-    """A test too may be called "Sensitivity" or "PD", but then it has marks or zeros."""
+    """A test too may be called "Sensitivity" or "Packet failure rate", but then it has marks."""
     kind = kind_of(title)
+    if kind != WORDS.whole(title) and any(is_mark(cell) or fold(cell) == "1" for cell in cells):
+        bare = all(is_blank(cell) or is_mark(cell) or fold(cell) in ("0", "1") for cell in cells)
+        return None if bare else kind
     if kind in COMPLEMENTS:
         own = [cell for cell in cells if not is_blank(cell) and fold(cell) != "1"]
         marked = any(is_mark(cell) or fold(cell) in ("0", "0.0") for cell in own)

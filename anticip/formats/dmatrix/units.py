@@ -18,7 +18,8 @@ _TIMES = {
     "day": r"days?|daily|jours?|tagen?|tage?|dias?|天",
     "week": r"wks?|weeks?|weekly|semaines?|wochen?|semanas?|周",
     "month": r"mos?|mths?|months?|monthly|mois|monaten?|monate?|mes|meses|月",
-    "year": r"yrs?|years?|yearly|annum|annual(?:i[sz]ed)?|afr|ans?|annees?|jahren?|jahre?|anos?|年",
+    "year": r"yrs?|years?|yearly|annum|annual(?:i[sz]ed)?|afr|"
+    r"ans|an(?! \w)|annees?|jahre?n?|anos?|年",
 }
 _USES = {
     "cycle": r"[km]?cycles?|zyklus|zyklen|ciclos?",
@@ -50,7 +51,8 @@ _COUNT = re.compile(
     r"|(?<![\d.,-])(1(?:0{0,2}(?:[, .']?000)+|00?(?= ?(?:k?h|y|k\b|mill))))(?!\d)"
 )
 _PERCENT = re.compile(r"(?<!\d)(?<!\d )(?:%|percent)")
-_LONGEST = 24
+_JOINING = re.compile(r"per(?:cent)?|pro|par|por|in|failures?|[次每]|(?<![a-z])[a-z](?![a-z])")
+_LONGEST = 32
 
 
 class Unit(NamedTuple):
@@ -73,6 +75,7 @@ def unit_of(text: str) -> Unit:
     )
     if letter:
         times.append((letter.start(1), _LETTERS[letter[1]]))
+    times = [each for each in times if each[1] != "minute"] or times  # as in "MTBF min (h)"
     name = min(times or uses, default=(0, None))[1]
     return Unit(name, _multiple(folded), bool(_PERCENT.search(folded)))
 
@@ -97,4 +100,7 @@ def is_unit(cell: Cell) -> bool:
     unit = unit_of(cell)
     # "5 years" is a figure, whereas "1/h" and "10^-6/h" are units.
     figure = re.match(r"[\d.,]+(?:e[-+]?\d+)?(?![\d^/⁻⁶⁹e-])", cell.lower())
-    return not figure and bool(unit.name or unit.percent)
+    rest = fold(cell)
+    for spelt in (*(s for each in _SPELLINGS for s in each.values()), *_NAMED.values(), _JOINING):
+        rest = spelt.sub(" ", rest)
+    return not figure and bool(unit.name or unit.percent) and not re.search(r"[^\W\d]", rest)
