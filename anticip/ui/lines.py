@@ -41,10 +41,15 @@ def chosen_lines(nodes: Mapping[str, Node], choice: Choice) -> tuple[Line, ...]:
     return tuple(dict.fromkeys(found))
 
 
+def candidates(nodes: Mapping[str, Node]) -> list[Node]:
+    """The faults; without faults, the processes."""
+    every = list(nodes.values())
+    return [n for n in every if n.is_health] or [n for n in every if n.dynamics] or every
+
+
 def usual_lines(beliefs: Beliefs) -> tuple[Line, ...]:
-    """The faults that get likeliest, in the model's order; without faults, the processes."""
-    nodes = list(beliefs.nodes.values())
-    nodes = [n for n in nodes if n.is_health] or [n for n in nodes if n.dynamics] or nodes
+    """The candidates that get likeliest, in the model's order."""
+    nodes = candidates(beliefs.nodes)
     most = USUAL if sum(len(node.states) - 1 for node in nodes) <= USUAL else 1
     peaks = [(beliefs.of(node.name) @ node.axis.active).max() for node in nodes]
     kept = np.sort(np.argsort(np.negative(peaks), kind="stable")[:USUAL])

@@ -1,6 +1,6 @@
 """One state of a session."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -105,6 +105,18 @@ class Moment:
         rest = (e for e in entries if not (e.finding and e.when == moved.time and e.node in here))
         chronicle = replace(moved.chronicle, entries=tuple(rest))
         return Moment(self.snapshot, {**self.forced, **here}, chronicle)
+
+    def around(self, names: Iterable[str]) -> "Moment":
+        """The story with only the nodes that bear on these, so that it is quicker to tell."""
+        kept, front = set[str](), {*names, *self.findings, *(e.node for e in self.entries)}
+        if self.chronicle.single_fault:
+            front |= {node.name for node in self.snapshot.nodes if node.is_health}
+        while front:
+            kept |= front
+            nodes = [self.nodes[name] for name in front]
+            front = {name for node in nodes for name in node.parents + node.drivers} - kept
+        nodes = [node for node in self.snapshot.nodes if node.name in kept]
+        return replace(self, snapshot=replace(self.snapshot, nodes=tuple(nodes)))
 
     def question(self) -> tuple[Model, dict[str, Any]]:
         """A model of its own and the keywords with which `forecast` tells this story."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from anticip.ui.chronicle import Line, Window
 from anticip.ui.horizon import times_in
-from anticip.ui.lines import label_of, lines_of, trace, usual_lines
+from anticip.ui.lines import candidates, label_of, lines_of, trace, usual_lines
 from anticip.ui.moment import Moment
 from anticip.ui.plots import style
 from anticip.ui.plots.embedding import Sources
@@ -108,7 +108,9 @@ class BeliefRow(Row):
     def draw(self, question: _Question) -> Drawing:
         moment, log = question.moment, question.moment.chronicle.log_scale
         times = times_in(question.window, moment)
-        beliefs = self.session.solver.course(moment, times)
+        names = {line.node for line in (*question.selected, *(moment.chronicle.lines or ()))}
+        names |= {node.name for node in candidates(moment.nodes)}
+        beliefs = self.session.solver.course(moment, times, names)
         kept = usual_lines(beliefs) if moment.chronicle.lines is None else moment.chronicle.lines
         plotted = {line.node for line in kept}
         passing = tuple(line for line in question.selected if line.node not in plotted)

@@ -2,16 +2,20 @@
 
 import itertools
 import threading
-from dataclasses import dataclass
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from anticip.errors import AnticipError
 from anticip.inference.beliefs import Beliefs
 from anticip.inference.layout import Layout
 from anticip.model import Model, Node
 from anticip.model.distributions import Floats
 from anticip.temporal.look import infer
 from anticip.ui.findings import arguments
+from anticip.ui.jobs import Job
 from anticip.ui.moment import Moment
 
 __all__ = ["Answer", "Moment", "Solver"]
@@ -48,6 +52,7 @@ class Course:
     moment: Moment
     times: Floats
     beliefs: Beliefs
+    is_final: bool = False
 
 
 class Solver:
@@ -58,6 +63,7 @@ class Solver:
         self._lock = threading.Lock()
         self._last: Answer | None = None
         self._course: Course | None = None
+        self._completing = Job(self._complete_course, daemon=False)
 
     def solve(self, moment: Moment) -> Answer:
         with self._lock:
@@ -79,19 +85,40 @@ class Solver:
                 self._last = Answer(moment, None, prior, error)
             return self._last
 
-    def course(self, moment: Moment, times: Floats) -> Beliefs:
-        """The forecast at rising times. A cursor on one of them is then answered from it."""
+    def course(self, moment: Moment, times: Floats, names: Collection[str]) -> Beliefs:
+        """The forecast at rising times, of the named nodes at least."""
         known = self._course
-        if not (known and known.moment.tells_as(moment) and np.array_equal(known.times, times)):
-            known = self._course = Course(moment, times, moment.forecast(times))
+        if not (
+            known
+            and known.moment.tells_as(moment)
+            and np.array_equal(known.times, times)
+            and all(name in known.beliefs for name in names)
+        ):
+            known = self._course = Course(moment, times, moment.around(names).forecast(times))
         return known.beliefs
 
     def _recalled(self, moment: Moment) -> Beliefs | None:
+        """The beliefs at the cursor, if the course has them. Scrubbing gets it completed."""
         known = self._course
-        if known and known.moment.tells_as(moment):
+        if not (known and known.moment.tells_as(moment)):
+            return None
+        if len(known.beliefs) == len(moment.nodes) and known.beliefs.exact:
             for index in np.flatnonzero(known.times == moment.time):
                 return _row(known.beliefs, int(index))
+        elif known.moment.time != moment.time and not known.is_final:
+            self._completing.request()
         return None
+
+    def _complete_course(self) -> None:
+        known = self._course
+        if known is None or known.is_final:
+            return
+        beliefs = known.beliefs
+        with suppress(AnticipError):  # too large; each time is then solved by itself
+            whole = known.moment.forecast(known.times)
+            beliefs = whole if whole.exact else beliefs  # one time alone may still be exact
+        if self._course is known:
+            self._course = replace(known, beliefs=beliefs, is_final=True)
 
     def _given(self, moment: Moment) -> Beliefs:
         evidence = arguments(moment.findings, self._model.nodes, forced=False)

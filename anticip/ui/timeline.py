@@ -154,7 +154,7 @@ class Timeline(Panel):
         """The beliefs of every node at the plotted times. Raises what `forecast` raises."""
         with self.session.lock:
             moment, window = self.session.moment, self.window
-        return self.session.solver.course(moment, times_in(window, moment))
+        return self.session.solver.course(moment, times_in(window, moment), moment.nodes)
 
     def add_row(self, row: Row, index: int | None = None) -> None:
         """Put a row under the axis, by default below the others."""

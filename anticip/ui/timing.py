@@ -19,7 +19,7 @@ from anticip.ui.scene import title_of
 from anticip.ui.session import Session, explain
 from anticip.ui.uploads import Receiver
 
-_CALM = 0.25  # seconds without a change before a remaining life is worked out, so drags stay quick
+_CALM = 0.3  # seconds without a change before a remaining life is worked out, so drags stay quick
 _RIVALS = {"event": ["event", "censored"], "entry": ["entry", "lower"]}  # readings of one column
 
 
@@ -222,7 +222,7 @@ def _remaining_life(name: str, moment: Moment) -> dict[str, Any]:
 
     time = moment.time
     past = (e._replace(end=min(e.end, time)) for e in moment.entries if e.start <= time)
-    model, keywords = moment.changed(entries=past).question()
+    model, keywords = moment.changed(entries=past).around([name]).question()
     waits = remaining_life(model, name, at=time, **keywords).quantile([0.05, 0.5, 0.95])
     texts = [f"{float(f'{wait:.3g}'):,g}" if wait < math.inf else "never" for wait in waits]
     return {"quantiles": texts, "time": time}

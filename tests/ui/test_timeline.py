@@ -45,6 +45,8 @@ def test_the_bars_are_the_forecast_at_the_cursor(radio, cursor, filtered):
     timeline = radio.timeline
     timeline.observations, timeline.replacements, timeline.filtered = SEEN, [(150, "Fan")], filtered
     assert timeline.wait(60)
+    if filtered:
+        assert len(timeline.forecast) == 8  # the cursor is then answered from this
     timeline.cursor = cursor
     expected = ac.forecast(
         radio.model, [cursor], SEEN, replacements=[(150, "Fan")], filtered=filtered
