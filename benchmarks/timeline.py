@@ -14,7 +14,7 @@ from workbench import clicks  # first, since it makes the browser helpers import
 
 from browser.lab import Notebook, running_lab  # isort: skip
 
-COUNT = 21
+COUNT = 15
 
 SETUP = """
 import anticip as ac, jax.monitoring, numpy as np
@@ -66,12 +66,24 @@ SCRUB = """async ruler => {
 }"""
 
 
-def repeated(notebook: Notebook, label: str, script: str) -> float:
-    control, times = notebook.workbench.get_by_label(label, exact=True), []
-    for index in range(COUNT):
-        times.append(control.evaluate(script, 0.3 + index / 100))
-        notebook.page.wait_for_timeout(100)
-    return statistics.median(times)
+def one_round(notebook: Notebook, index: int) -> dict[str, float]:
+    """Each gesture once, so that a busy spell of the machine slows them all alike."""
+
+    def timed(label: str, script: str) -> float:
+        notebook.page.wait_for_timeout(150)
+        control = notebook.workbench.get_by_label(label, exact=True)
+        return control.evaluate(script, 0.3 + index / 100)
+
+    times = {}
+    for node, label in (("part 0", "Age"), ("unit 0", "ok → failed")):
+        notebook.python(f"w.session.select([{node!r}]); w.timeline.wait(); compiles.clear()")
+        notebook.page.locator(".ac-life:not(.ac-old)").wait_for()
+        times[f"slider {label}, to the plot"] = timed(f"Slider for {label}", SLIDE)
+        assert notebook.python("print(compiles)") == "[]", "the slider compiled something"
+    notebook.python("w.session.select([]); w.timeline.wait()")
+    times["click, to the bars"] = clicks(notebook, "test 0", "fail", 1)[1]
+    times["cursor, to the bars"] = timed("Time cursor", SCRUB)
+    return times
 
 
 def main() -> None:
@@ -83,19 +95,15 @@ def main() -> None:
         notebook.python(SETUP)
         notebook.run("w = ac.Workbench(ac.still(model), height=400); w")
         notebook.find("test 0")
-        print(f"click, without dynamics   {clicks(notebook, 'test 0', 'fail', COUNT)[1]:4.0f} ms")
+        still = clicks(notebook, "test 0", "fail", COUNT)[1]
+        print(f"{'click, to the bars, without dynamics':36} {still:4.0f} ms")
         notebook.run(f"w.close(); w = ac.Workbench(model); w.timeline.observations = {SEEN}; w")
         notebook.page.locator("[data-filled]").wait_for()
         notebook.find("test 0")
-        print(f"click, with the timeline  {clicks(notebook, 'test 0', 'fail', COUNT)[1]:4.0f} ms")
-        for node, label in (("part 0", "Age"), ("unit 0", "ok → failed")):
-            notebook.find(node)
-            notebook.python("compiles.clear()")
-            took = repeated(notebook, f"Slider for {label}", SLIDE)
-            print(
-                f"slider {label:18} {took:4.0f} ms; compiled: {notebook.python('print(compiles)')}"
-            )
-        print(f"cursor to bars            {repeated(notebook, 'Time cursor', SCRUB):4.0f} ms")
+        rounds = [one_round(notebook, index) for index in range(COUNT)]
+        for gesture in rounds[0]:
+            print(f"{gesture:36} {statistics.median(each[gesture] for each in rounds):4.0f} ms")
+        print("The sliders compiled nothing.")
 
 
 if __name__ == "__main__":

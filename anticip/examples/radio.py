@@ -29,6 +29,11 @@ def radio() -> Model:
     _, mtbf, mttr = _FAULTS["Amplifier"]
     rates = [[[0, stress / mtbf], [1 / mttr, 0]] for stress in (1, 20)]
     model.update("Amplifier", dynamics=Intensities(rates, parents=["Fan"]))
+    faults = ["Fan", "Amplifier", "Power supply", "Antenna"]
+    tests = ["Temperature", "Output power", "Bus voltage", "Link test"]
+    for row, names in enumerate((faults, tests)):
+        for column, name in enumerate(names):
+            model.update(name, position=(200 * column, 180 * row))
     model.describe(
         name="radio station",
         notes="A D-matrix with a mean time between failures and to repair for each part. Without "

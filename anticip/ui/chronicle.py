@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 from anticip.model import Node
-from anticip.temporal.history import When
+from anticip.temporal.history import Seen, When
 from anticip.ui.findings import Finding
 
 Act = Literal["seen", "repair", "replacement"]
@@ -29,6 +29,11 @@ class Entry(NamedTuple):
     @property
     def when(self) -> When:
         return self.start if self.start == self.end else (self.start, self.end)
+
+    @property
+    def label(self) -> str:
+        """What a conflict of observations calls it."""
+        return Seen(self.node, None, self.start, self.end).label
 
     def words(self, node: Node) -> str:
         if self.finding:

@@ -13,7 +13,6 @@ from anticip.inference.layout import Layout
 from anticip.model import Model, Node, Snapshot, Table
 from anticip.model.distributions import Floats
 from anticip.model.model import Nodes
-from anticip.temporal.history import Seen
 from anticip.temporal.look import single_fault_gate
 from anticip.ui.chronicle import Chronicle, Entry, events, in_order, observations
 from anticip.ui.findings import Finding, Findings, checked
@@ -143,9 +142,11 @@ class Moment:
         try:
             found = forecast(model, times, filtered=self.chronicle.filtered, **keywords)
         except ImpossibleEvidence as error:
-            # The canvas marks a conflict by the names of its nodes.
-            names = {Seen(e.node, None, e.start, e.end).label: e.node for e in self.entries}
-            error.conflict = {names.get(key, key): each for key, each in error.conflict.items()}
+            # The timeline marks a conflict by its labels, and the canvas by the names of nodes.
+            known = error.conflict
+            error.conflict = known | {
+                e.node: known[e.label] for e in self.entries if e.label in known
+            }
             raise
         total = found.log_evidence
         if self.chronicle.single_fault:  # as for `infer`, the evidence is given the assumption

@@ -193,7 +193,8 @@ class Timeline(Panel):
                     "key": entry.key,
                     "act": entry.act,
                     "label": f"{title_of(node)}: {entry.words(node)}",
-                    "conflict": entry.node in conflict and entry.act == "seen",
+                    "conflict": entry.act == "seen"
+                    and (entry.label if chronicle.entries else entry.node) in conflict,
                 }
                 for entry in moment.entries
                 for node in [moment.nodes[entry.node]]

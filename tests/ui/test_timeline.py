@@ -151,10 +151,11 @@ def test_a_conflict_is_told_and_marked(drawn):
     bench.timeline.observations = [
         (1, {"Starts": "no"}),
         (2, {"Water": "ok"}),
+        (0, {"Starts": "yes"}),
         (3, {"Starts": "yes"}),
     ]
     assert "cannot hold together" in drawn(bench, "legends")[0]["problem"]
-    assert [mark["conflict"] for mark in drawn(bench, "marks")] == [True, False, True]
+    assert [mark["conflict"] for mark in drawn(bench, "marks")] == [False, True, False, True]
 
 
 def test_an_approximate_forecast_has_bands_and_says_so(radio, drawn, monkeypatch):

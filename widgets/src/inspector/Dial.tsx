@@ -59,7 +59,7 @@ export function Dial({ label, value, set, most, usual = 1, title }: Props) {
         value={
           shown && shown < 0.01
             ? short(shown, 3).toExponential()
-            : String(short(shown, shown < 1 ? 4 : 7))
+            : String(short(shown, shown < 100 ? 4 : 6))
         }
         commit={set}
         onFocus={(event) => event.target.select()}
