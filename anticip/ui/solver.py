@@ -20,6 +20,8 @@ from anticip.ui.moment import Moment
 
 __all__ = ["Answer", "Moment", "Solver"]
 
+_HEAD_START = 0.2  # seconds that the answer at the cursor has before the whole course is begun
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -63,7 +65,7 @@ class Solver:
         self._lock = threading.Lock()
         self._last: Answer | None = None
         self._course: Course | None = None
-        self._completing = Job(self._complete_course, daemon=False)
+        self._completing = Job(self._complete_course, delay=_HEAD_START, daemon=False)
 
     def solve(self, moment: Moment) -> Answer:
         with self._lock:

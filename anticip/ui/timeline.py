@@ -1,6 +1,6 @@
 """The timeline: rows of plots under one time axis and cursor, and the marks of what was seen."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,6 +56,7 @@ class Timeline(Panel):
         self._horizon: float | None = None
         self._drawing = Job(self._draw, daemon=False)  # JAX aborts if Python exits under it
         super().__init__(session)
+        self._stop_edits: Callable[[], None] | None = session.model.observe(self._model_edited)
 
     @property
     def cursor(self) -> float:
@@ -169,9 +170,7 @@ class Timeline(Panel):
     def refresh(self) -> None:
         session, moment, window = self.session, self.session.moment, self.window
         for slot in self._slots:
-            if (question := slot.row.question(window)) != slot.asked:
-                slot.asked = question
-                self._drawing.request()
+            self._ask(slot, window)
         shown = {n: slot for n, slot in enumerate(self._slots) if slot.asked is not None}
         if not shown:
             self.show(axis=None)
@@ -221,6 +220,21 @@ class Timeline(Panel):
                 if slot.drawing
             },
         )
+
+    def close(self) -> None:
+        if stop := getattr(self, "_stop_edits", None):
+            stop()
+            self._stop_edits = None
+        super().close()
+
+    def _ask(self, slot: _Slot, window: Window) -> None:
+        if (question := slot.row.question(window)) != slot.asked:
+            slot.asked = question
+            self._drawing.request()
+
+    def _model_edited(self) -> None:
+        """Whoever drags an age watches the curves, so they don't wait for the bars."""
+        self._ask(next(slot for slot in self._slots if slot.row is self._beliefs), self.window)
 
     def _draw(self) -> None:
         for slot in list(self._slots):
