@@ -8,6 +8,7 @@ import numpy as np
 from anticip.errors import AnticipWarning, ModelError, listing
 from anticip.formats.splitting import SPLIT, narrowed
 from anticip.formats.writing import UNWATCHED, without_time
+from anticip.inference.static import check_question
 from anticip.model import FILE_TOLERANCE, Keywords, Model
 
 if TYPE_CHECKING:
@@ -59,6 +60,7 @@ def to_pgmpy(model: Model) -> Any:
 
     A model with dynamics is given as it stands at `model.now`, with a warning.
     """
+    check_question("to_pgmpy", model)
     from pgmpy.factors.discrete import TabularCPD
     from pgmpy.models import DiscreteBayesianNetwork
 
@@ -86,6 +88,7 @@ def to_pgmpy(model: Model) -> Any:
 
 def to_networkx(model: Model) -> "networkx.DiGraph[str]":
     """The model's graph. Each node carries the fields of its `Node` as attributes."""
+    check_question("to_networkx", model)
     import networkx
 
     model = model.copy()

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 
+from anticip.inference.static import check_question
 from anticip.model import Costs, Intensities, Lifetime, MarkovChain, Model
 from anticip.model.curves import Curve
 
@@ -80,6 +81,7 @@ def _parents_first(model: Model) -> bool:
 
 def to_python(model: Model) -> str:
     """Code that leaves an equal model, without the import report, in the variable `model`."""
+    check_question("to_python", model)
     with model.lock:
         about = {"time_unit": model.time_unit, "now": model.now, "notes": model.notes}
         about = {key: value for key, value in about.items() if value != getattr(Model(), key)}

@@ -22,7 +22,7 @@ _METHODS = get_args(Method)
 _NOTHING: frozenset[str] = frozenset()
 
 
-def check_question(verb: str, model: object, method: object) -> None:
+def check_question(verb: str, model: object, method: object = "auto") -> None:
     if not isinstance(model, Model):
         raise AnticipError(f"{verb} takes a Model, not {model!r:.80}. Open a file with read(path).")
     if method not in _METHODS:

@@ -21,6 +21,8 @@ def mark(sheets: Sequence[Sheet], data: bytes) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         names = set(archive.namelist())
         needed = ("xl/workbook.xml", "xl/_rels/workbook.xml.rels", "xl/styles.xml")
+        for known in sheets if needed[0] in names else ():
+            known.percents = set()
         if not names.issuperset(needed):
             return
         book, links, styles = (ElementTree.fromstring(archive.read(name)) for name in needed)

@@ -58,8 +58,8 @@ class Sheet:
     separator: str = ""
     encoding: str = ""
     decimal: str | None = None
-    percents: set[tuple[int, int]] = field(default_factory=set)
-    """In xlsx, the cells that show their number as a percentage: 0.6 as 60%."""
+    percents: set[tuple[int, int]] | None = field(default_factory=set)
+    """The cells that show their number as a percentage, 0.6 as 60%. Not known in xls and ods."""
     unsaved: set[tuple[int, int]] = field(default_factory=set)
     """In xlsx, the formulas that were saved without a result."""
     _marks: dict[int, set[str]] = field(default_factory=dict, repr=False)
@@ -114,6 +114,18 @@ class Sheet:
 
     def error(self, row: int, column: int | None, message: str) -> FileError:
         return FileError(f"{self.place(row, column)}: {message}")
+
+    def is_fraction(self, row: int, column: int) -> bool:
+        """Whether a cell that is said to be a percentage holds 0.6 for 60%, and not 60."""
+        if self.percents is not None:
+            return (row, column) in self.percents
+        if isinstance(cell := self.rows[row][column], int | float) and 0 < cell <= 1:
+            message = (
+                f"{cell:g} may be {cell:g}% or {100 * cell:g}%, since the formats of xls and ods "
+                "cells are not read. Save the file as xlsx."
+            )
+            raise self.error(row, column, message)
+        return False
 
     def require_results(self, header: int, columns: Iterable[int]) -> None:
         """Refuse a formula with no result in these columns, where it would pass for empty."""

@@ -52,6 +52,7 @@ def _sheet(
 ) -> Sheet:
     found = book.get_sheet_by_name(about.name, load_merged_cells=merges is None)
     sheet = Sheet(file, [], about.name, hidden=about.visible != calamine.SheetVisibleEnum.Visible)
+    sheet.percents = None
     if found.end is None:
         return sheet
     check_extent(sheet.title, found.end[0] + 1, found.end[1] + 1)

@@ -20,7 +20,7 @@ def classify_modes(model: Model) -> "pd.DataFrame":
     """
     import pandas as pd
 
-    check_question("classify_modes", model, "auto")
+    check_question("classify_modes", model)
     rows = []
     for node in (node for node in model.snapshot().nodes if node.dynamics):
         reaches = np.isfinite(csgraph.shortest_path(_moves(node), unweighted=True))

@@ -34,7 +34,7 @@ def first_time(
     The node may be a process, or follow from processes by gates. It may also follow from Lifetimes
     by noisy-OR links; each link then acts, or fails to, once and for all.
     """
-    check_question("first_time", model, "exact")
+    check_question("first_time", model)
     story = Story(model, observations, repairs, replacements, punish)
     wait, alive, gone = _wait(story, node, state, at)
     return replace(wait, _chances=lambda waits: alive * wait._chances(waits) + [0, gone, 0])
@@ -54,7 +54,7 @@ def remaining_life(
 
     The keywords are those of `first_time`.
     """
-    check_question("remaining_life", model, "exact")
+    check_question("remaining_life", model)
     story = Story(model, observations, repairs, replacements, punish)
     wait, alive, _ = _wait(story, node, None, at)
     if not alive:

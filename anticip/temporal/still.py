@@ -27,7 +27,7 @@ def still(model: Model, at: float | None = None) -> Model:
 
     Processes that depend on one another become functions of one added node, their joint state.
     """
-    check_question("still", model, "auto")
+    check_question("still", model)
     snapshot = model.snapshot()
     return Model.from_snapshot(frozen(snapshot, snapshot.now if at is None else time_of(at, "at=")))
 

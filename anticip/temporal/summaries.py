@@ -25,7 +25,7 @@ def availability(
     model: Model, node: str, times: ArrayLike, observations: Observations = None, **keywords: Any
 ) -> "xr.DataArray":
     """P(the node is healthy) over "time". The keywords are those of `forecast`."""
-    check_question("availability", model, "auto")
+    check_question("availability", model)
     healthy = model.nodes[node].healthy
     found = forecast(model, times, observations, **keywords)[node].sel(state=healthy, drop=True)
     return found.rename(f"availability of {node}")
@@ -44,7 +44,7 @@ def simulate(
     """Seeded sample trajectories: the name of a state for each "run", "time" and "node"."""
     import xarray as xr
 
-    check_question("simulate", model, "auto")
+    check_question("simulate", model)
     story, given = Story(model, None, repairs, replacements, punish), times_of(times)
     if not isinstance(runs, Integral) or runs < 1:
         raise AnticipError(f"runs= must be a whole number, 1 or more, not {runs!r}.")

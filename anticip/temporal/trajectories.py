@@ -83,7 +83,7 @@ def trajectories(
     step must have probability `plausibility` at least: `per` whole assignment, or per component
     (processes that are coupled by their rates count as one).
     """
-    check_question("trajectories", model, "auto")
+    check_question("trajectories", model)
     if not isinstance(k, Integral) or k < 1:
         raise AnticipError(f"k= must be a whole number, 1 or more, not {k!r}.")
     if not isinstance(plausibility, Real) or not 0 <= plausibility <= 1:

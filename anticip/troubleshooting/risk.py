@@ -8,6 +8,7 @@ import pandas as pd
 
 from anticip.errors import EvidenceError, ModelError
 from anticip.inference.beliefs import Beliefs
+from anticip.inference.static import check_question
 from anticip.model import Model, Node
 from anticip.temporal.look import infer
 
@@ -21,6 +22,7 @@ def rank_risk(
     times `severity`. A figure that does not exist is `<NA>`; faults with no severity come last,
     by probability. `attrs["exact"]` is False if the probabilities are approximate.
     """
+    check_question("rank_risk", model)
     if isinstance(evidence, pd.DataFrame):
         raise EvidenceError("rank_risk takes one case. Pass its findings as a dict.")
     with model.lock:

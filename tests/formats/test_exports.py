@@ -217,3 +217,11 @@ def test_to_networkx():
     graph = ac.to_networkx(ac.read(SAMPLES / "valve.xdsl"))
     assert set(graph.edges) == {("wear", "valve"), ("wear", "alarm"), ("valve", "alarm")}
     assert (graph.nodes["alarm"]["role"], graph.nodes["wear"]["states"]) == ("test", ("no", "yes"))
+
+
+@pytest.mark.parametrize(
+    "verb", ["to_python", "to_pgmpy", "to_networkx", "to_dmatrix", "rank_risk"]
+)
+def test_a_path_in_place_of_a_model_is_explained(verb):
+    with pytest.raises(ac.AnticipError, match=f"{verb} takes a Model.*read"):
+        getattr(ac, verb)("pump.bif")

@@ -136,3 +136,23 @@ def test_saved_names_never_become_formulas(tmp_path, suffix):
     else:
         table = pd.read_csv(path, sep="," if suffix == "csv" else "\t")
         assert not any(text[0] in "=+-@" for text in [*table.columns, *table.iloc[:, 0]])
+
+
+def test_a_percentage_whose_format_cannot_be_seen_is_not_guessed(tmp_path):
+    def sheet(value):
+        number = f'<table:table-cell office:value-type="float" office:value="{value}"/>'
+        titles = "".join(map(cell, ["Fault", "Prior (%)", "T1", "T2"]))
+        return ods(tmp_path / "a.ods", titles, cell("Pump") + number + cell("X") + cell("X"))
+
+    assert ac.read_dmatrix(sheet(2)).table("Pump")[1] == pytest.approx(0.02)
+    with pytest.raises(ac.FileError, match=r"cell B2: 0\.02 may be 0\.02% or 2%"):
+        ac.read_dmatrix(sheet(0.02))
+
+
+def test_a_block_of_percentages_in_an_fmea_gives_tests(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text(
+        "Item,Failure mode,Effect,Hum,Smoke\nFan,Stuck,Heat,90%,\nFuse,Open,Dark,,40%\n"
+    )
+    model = ac.read_fmea(path)
+    assert [name for name, node in model.nodes.items() if node.role == "test"] == ["Hum", "Smoke"]

@@ -14,6 +14,7 @@ from anticip.formats.dmatrix.layout import FIGURES, WORDS
 from anticip.formats.dmatrix.links import FALSE_ALARM, NON_DETECT, ROUNDING, strength
 from anticip.formats.dmatrix.parts import usual_mission
 from anticip.formats.reading import FilePath
+from anticip.inference.static import check_question
 from anticip.model import Model, Node, NoisyOr, Table
 from anticip.saving import replace_file
 from anticip.tables import table_bytes
@@ -114,6 +115,7 @@ def to_dmatrix(model: Model, *, figures: bool = True) -> pd.DataFrame:
     further columns describe the faults and further rows the tests, and a warning names the nodes
     that a D-matrix cannot hold.
     """
+    check_question("to_dmatrix", model)
     with model.lock:
         nodes = model.nodes.values()
         faults, tests = axes(model)

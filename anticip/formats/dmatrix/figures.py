@@ -69,7 +69,7 @@ def _value(figure: str, sheet: Sheet, at: tuple[int, int], title: str, times: Ti
         return times.read(figure, sheet, *at, times.titled(sheet, *at, title))
     found, chance = sheet.figure(*at), figure in (*_PROBABILITIES, *COMPLEMENTS)
     title = times.titled(sheet, *at, title) if chance else title
-    title_says = "%" in title and at not in sheet.percents
+    title_says = "%" in title and not sheet.is_fraction(*at)
     value = found.value / (100 if title_says or "%" in found.unit else 1) if found else -1
     if value < 0 or (chance and value > 1):
         wanted = "a probability from 0 to 1, or add %" if chance else "a number, 0 or more"

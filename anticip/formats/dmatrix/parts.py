@@ -126,7 +126,7 @@ class Times:
             raise sheet.error(row, column, f"{cell!r} is no {field}. Write a number, 0 or more.")
         if not unit.name:
             said = unit_of(title)
-            percent = unit.percent or (said.percent and (row, column) not in sheet.percents)
+            percent = unit.percent or (said.percent and not sheet.is_fraction(row, column))
             unit = Unit(said.name, unit.multiple or said.multiple, percent)
         length = self._length(unit, place)
         if field != "rate":

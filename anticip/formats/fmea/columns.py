@@ -111,7 +111,7 @@ def _guess(sheet: Sheet, rows: tuple[int, ...]) -> Header:
         field, score = _field(title or upper, group if title else "", cells)
         if field:
             found[field].append(("after" in CUES.mentions(f"{group} {title}"), -score, c))
-        elif titles[c] and any(map(is_mark, cells)) and all(map(is_entry, cells)):
+        elif titles[c] and _marks_links(sheet, c, cells, len(body)):
             marked.append(c)
     fields: dict[str, list[int]] = {}
     for field, candidates in found.items():
@@ -136,6 +136,13 @@ def _guess(sheet: Sheet, rows: tuple[int, ...]) -> Header:
     if "item" not in fields and (item := function or fields.pop("subsystem", None)):
         fields["item"] = item
     return Header(rows, titles, fields)
+
+
+def _marks_links(sheet: Sheet, column: int, cells: list[Cell], rows: int) -> bool:
+    """Whether a column reads as a test's: it has marks, or percentages in only some rows."""
+    shown = any(c == column for _, c in sheet.percents or ())
+    percentages = len(cells) < rows and (shown or any("%" in as_text(cell) for cell in cells))
+    return (percentages or any(map(is_mark, cells))) and all(map(is_entry, cells))
 
 
 def _plain(titles: list[str], columns: list[int]) -> bool:

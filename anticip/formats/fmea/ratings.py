@@ -59,14 +59,16 @@ class Ratings:
         found = ((at, self.sheet.figure(at, c)) for at, c in self.cells[rating].items())
         return {at: figure.value for at, figure in found if figure}
 
-    def _shown(self, row: int, column: int) -> Figure | None:
-        figure = self.sheet.figure(row, column)
-        stored = figure and not figure.unit and (row, column) in self.sheet.percents
-        return Figure(figure.value * 100, "%") if figure and stored else figure
+    def _shown(self, row: int, column: int, stated: Stated | None) -> Figure | None:
+        figure, known = self.sheet.figure(row, column), self.sheet.percents is not None
+        stored = (known or stated == "percent") and self.sheet.is_fraction(row, column)
+        return Figure(figure.value * 100, "%") if figure and not figure.unit and stored else figure
 
     def read(self, rating: str, stated: Stated | None) -> Reading:
         sheet, scale, cells = self.sheet, scale_of(rating, stated), self.cells[rating]
-        meant = {a: scale.value(sheet.rows[a][c], self._shown(a, c)) for a, c in cells.items()}
+        meant = {
+            a: scale.value(sheet.rows[a][c], self._shown(a, c, stated)) for a, c in cells.items()
+        }
         off = [(at, cells[at]) for at, value in meant.items() if value is None]
         seen = sorted({as_text(sheet.rows[a][c]) for a, c in cells.items()}, key=_shortest_first)
         found = Reading(rating, scale, {a: v for a, v in meant.items() if v is not None}, off, seen)
