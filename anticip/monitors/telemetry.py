@@ -20,7 +20,7 @@ from anticip.monitors.tape import Array
 from anticip.monitors.texts import code
 from anticip.tables import as_text
 
-Signals = str | os.PathLike[str] | pd.DataFrame | xr.Dataset | Mapping[Any, Any]
+Signals = str | os.PathLike[str] | pd.DataFrame | xr.Dataset | Mapping[Any, Any] | Recording
 NO_STAMPS = "Name their column with time=, or give the time between samples, as in period='1s'."
 _USUAL_STEPS_HELD = 3
 
@@ -91,7 +91,9 @@ def read_telemetry(
         hint = suggestion(keyword, Options.__optional_keys__)
         raise AnticipError(f"There is no option {keyword}=.{hint}")
     wanted = [key for key in program.inputs if isinstance(key, str)]
-    if isinstance(signals, str | os.PathLike):
+    if isinstance(signals, Recording):
+        recording = signals
+    elif isinstance(signals, str | os.PathLike):
         recording = from_file(
             signals,
             wanted,

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any, Unpack, cast
+from typing import Any, TypeGuard, Unpack, cast
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,10 @@ _TABLES = (str, bytes, os.PathLike, pd.DataFrame, pd.Series, xr.DataArray, np.nd
 _LIVE_OPTIONS = ("time", "time_unit", "period", "dayfirst")
 
 
+def is_live(signals: object) -> TypeGuard[Iterable[Samples]]:
+    return isinstance(signals, Iterable) and not isinstance(signals, _TABLES)
+
+
 def replay(
     model: Model,
     signals: Signals | Iterable[Samples],
@@ -47,7 +51,7 @@ def replay(
     first sample. `evidence` holds at every sample, and overrides the bindings of its nodes.
     `method`, `samples` and `seed` are as for `infer`.
     """
-    if isinstance(signals, Iterable) and not isinstance(signals, _TABLES):
+    if is_live(signals):
         given: dict[str, Any] = {"time": time, "run": run, **options}
         given = {keyword: value for keyword, value in given.items() if value is not None}
         if others := [f"{keyword}=" for keyword in given if keyword not in _LIVE_OPTIONS]:

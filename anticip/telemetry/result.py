@@ -52,7 +52,7 @@ class Replay:
         self._verdicts = dict(zip(wiring.monitors, verdicts, strict=True))
         self._coordinates = telemetry.coordinates()
         self.time: Array = telemetry.stamps
-        self.runs = telemetry.runs
+        self.runs, self.timed = telemetry.runs, telemetry.timed
         runs = self._coordinates.get("run", [None])[-1]
         self.beliefs = ReplayBeliefs(wiring, self.time, telemetry.ticks, patterns, kept, runs)
 

@@ -13,7 +13,7 @@ from anticip.monitors.batch import evaluate
 from anticip.monitors.durations import UNITS
 from anticip.monitors.program import Formulas, Program
 from anticip.monitors.syntax import Probability
-from anticip.monitors.telemetry import Options, Signals, read_telemetry
+from anticip.monitors.telemetry import Options, Signals, Telemetry, read_telemetry
 from anticip.telemetry.beliefs import ReplayBeliefs
 from anticip.telemetry.solver import unit_of
 
@@ -54,7 +54,8 @@ def monitor(
     return verdicts.assign_attrs(left_out=left_out) if left_out else verdicts
 
 
-def _on_beliefs(program: Program, beliefs: Beliefs, options: Options) -> xr.Dataset:
+def belief_telemetry(program: Program, beliefs: Beliefs) -> Telemetry:
+    """The `P(...)` terms of a program, along the times of a forecast or a replay."""
     if beliefs.dim != "time":
         raise AnticipError("These beliefs have no times. Give those of a forecast or a replay.")
     nodes = Nodes(beliefs.nodes)
@@ -77,9 +78,14 @@ def _on_beliefs(program: Program, beliefs: Beliefs, options: Options) -> xr.Data
             f"The model counts in {beliefs.time_unit!r}, so count samples: [0,10]."
         )
         implied["time_unit"] = "ns"
+    return read_telemetry(columns, program, **implied)
+
+
+def _on_beliefs(program: Program, beliefs: Beliefs, options: Options) -> xr.Dataset:
+    telemetry = belief_telemetry(program, beliefs)
     if options:
         raise AnticipError(f"Beliefs bring their own times. Leave out {listing(options)}.")
-    verdicts = evaluate(program, read_telemetry(columns, program, **implied))
+    verdicts = evaluate(program, telemetry)
     verdicts = verdicts.assign_coords(time=beliefs.index)
     attrs = {"time_unit": beliefs.time_unit, "approximate": int(not beliefs.exact)}
     return verdicts.assign_attrs({key: value for key, value in attrs.items() if value})

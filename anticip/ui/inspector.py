@@ -91,8 +91,9 @@ class Inspector(TimingEditor, Figures):
     def _overview(self) -> dict[str, Any]:
         session, model = self.session, self.session.model
         findings, answer = session.moment.findings, session.answer
+        monitored = answer.monitored if answer else {}
         solved = answer.by_node().values() if answer else ()
-        unseen = [each for each in solved if each[0].name not in findings]
+        unseen = [each for each in solved if each[0].name not in {*findings, *monitored}]
         faults = [each for each in unseen if each[0].is_health]
         moment = session.moment
         beliefs = answer.beliefs if answer and (findings or moment.chronicle.entries) else None
@@ -135,6 +136,10 @@ class Inspector(TimingEditor, Figures):
         with self.session.step(gesture):
             waiting = grid.apply(self.session.model, rows)
         self._drafts[grid.node.name] = self._outline(grid.node), waiting
+
+    @command
+    def open_monitors(self) -> None:
+        self.session.wants_monitors = True
 
     @command
     def enter(self, name: str, row: int, column: int, text: str, gesture: object = None) -> None:

@@ -47,11 +47,12 @@ def candidates(nodes: Mapping[str, Node]) -> list[Node]:
     return [n for n in every if n.is_health] or [n for n in every if n.dynamics] or every
 
 
-def usual_lines(beliefs: Beliefs) -> tuple[Line, ...]:
+def usual_lines(beliefs: Beliefs, *, causes: bool = True) -> tuple[Line, ...]:
     """The candidates that get likeliest, in the model's order."""
     nodes = candidates(beliefs.nodes)
+    nodes = [node for node in nodes if causes or node.role != "cause"] or nodes
     most = USUAL if sum(len(node.states) - 1 for node in nodes) <= USUAL else 1
-    peaks = [(beliefs.of(node.name) @ node.axis.active).max() for node in nodes]
+    peaks = [np.fmax.reduce(beliefs.of(node.name) @ node.axis.active) for node in nodes]
     kept = np.sort(np.argsort(np.negative(peaks), kind="stable")[:USUAL])
     return tuple(line for index in kept for line in lines_of(nodes[index], most))
 

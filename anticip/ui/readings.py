@@ -136,6 +136,7 @@ def conflict_of(answer: Answer | None) -> list[str]:
 def readings(cards: Iterable[Card], moment: Moment, answer: Answer | None) -> dict[str, Reading]:
     """The reading of each card. The answer may be to an earlier moment."""
     solved, findings = answer.by_node() if answer else {}, moment.findings
+    findings = {**answer.monitored, **findings} if answer else findings
     conflict = set(conflict_of(answer)) & findings.keys()
     found = {}
     for card in cards:
@@ -147,6 +148,7 @@ def readings(cards: Iterable[Card], moment: Moment, answer: Answer | None) -> di
             finding = findings.get(card.id)
             bars = state_bars(card.states, solved.get(card.id), finding, card.rows)
             kind = finding.kind if finding else ""
+            kind = kind if card.id in moment.findings else kind and "monitored"
         found[card.id] = Reading(bars, kind, not conflict.isdisjoint(card.members or [card.id]))
     return found
 

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import numpy as np
@@ -14,8 +14,12 @@ from anticip.ui.lines import candidates, label_of, lines_of, trace, usual_lines
 from anticip.ui.moment import Moment
 from anticip.ui.plots import style
 from anticip.ui.plots.embedding import Sources
+from anticip.ui.plots.thinning import thinned
 from anticip.ui.readings import probability
 from anticip.ui.session import Session
+
+if TYPE_CHECKING:
+    from anticip.ui.monitoring.watched import Watched
 
 
 class Key(msgspec.Struct):
@@ -27,7 +31,18 @@ class Key(msgspec.Struct):
     node: str = ""
     """The node that a click on it selects."""
     action: str = ""
-    """"remove" or "keep", for a button that calls `Row.toggle`."""
+    """"remove" or "keep", for a button that calls `Row.toggle`. With "open" or "opened", the
+    label is that button."""
+
+
+class Handle(msgspec.Struct):
+    """A level that can be dragged, by `step`s, on a row whose y axis covers `span`."""
+
+    name: str
+    operator: str
+    value: float
+    span: tuple[float, float]
+    step: float
 
 
 @dataclass(frozen=True)
@@ -48,6 +63,9 @@ class Row(ABC):
 
     title = ""
     height = 132
+    kind = ""
+    """For the style sheet."""
+    caption = ""
 
     @abstractmethod
     def question(self, window: Window) -> object:
@@ -59,6 +77,12 @@ class Row(ABC):
 
     def legend(self, time: float) -> Sequence[Key]:
         return ()
+
+    def handles(self) -> Sequence[Handle]:
+        return ()
+
+    def dragged(self, index: int, value: float) -> None:  # noqa: B027
+        """A handle was let go at a value."""
 
     def extent(self) -> Window | None:
         """The times that the axis should cover by default, if the row has data of its own."""
@@ -76,10 +100,11 @@ class _Question:
     moment: Moment
     window: Window
     selected: tuple[Line, ...]
+    watched: "Watched | None" = None
 
     def _view(self) -> object:
         chronicle = self.moment.chronicle
-        return self.window, self.selected, chronicle.lines, chronicle.log_scale
+        return self.window, self.selected, chronicle.lines, chronicle.log_scale, self.watched
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -98,26 +123,42 @@ class BeliefRow(Row):
         self.session = session
         self.drawn: tuple[tuple[Line, ...], tuple[Line, ...]] = (), ()
         """The lines that were last drawn: those that stay, and those of the selection."""
+        self._replayed: _Question | None = None
         self._figures: dict[bool, Any] = {}
 
     def question(self, window: Window) -> object:
         moment, selection = self.session.moment, self.session.selection
         selected = lines_of(moment.nodes[selection[0]]) if len(selection) == 1 else []
+        if self.session.playback:
+            answer = self.session.answer
+            if not (answer and answer.watched):
+                return None
+            # The lines are of the model as it is now, which the replay may not have caught up with.
+            if answer.moment.has_numbers_of(moment):
+                self._replayed = _Question(moment, window, tuple(selected), answer.watched)
+            return self._replayed
+        self._replayed = None
         return _Question(moment, window, tuple(selected)) if moment.is_timed else None
 
     def draw(self, question: _Question) -> Drawing:
         moment, log = question.moment, question.moment.chronicle.log_scale
-        times = times_in(question.window, moment)
-        names = {line.node for line in (*question.selected, *(moment.chronicle.lines or ()))}
-        names |= {node.name for node in candidates(moment.nodes)}
-        beliefs = self.session.solver.course(moment, times, names)
-        kept = usual_lines(beliefs) if moment.chronicle.lines is None else moment.chronicle.lines
+        if watched := question.watched:
+            times, beliefs = watched.x, watched.beliefs
+        else:
+            times = times_in(question.window, moment)
+            names = {line.node for line in (*question.selected, *(moment.chronicle.lines or ()))}
+            names |= {node.name for node in candidates(moment.nodes)}
+            beliefs = self.session.solver.course(moment, times, names)
+        if (kept := moment.chronicle.lines) is None:
+            kept = watched.lines if watched else usual_lines(beliefs)
         plotted = {line.node for line in kept}
         passing = tuple(line for line in question.selected if line.node not in plotted)
         lines, selected = kept + passing, {line.node for line in question.selected}
         traces = [trace(beliefs, line) for line in lines]
         bands = [style.band(values, error) for values, error in traces if error is not None]
-        y_range = style.probability_range([values for values, _ in traces], log)
+        curves = [thinned(times, values, question.window) for values, _ in traces]
+        sides = [[thinned(times, side, question.window) for side in band] for band in bands]
+        y_range = style.probability_range([np.nan_to_num(y) for _, y in curves], log)
         colours = [style.colour(index) for index in range(len(lines))]
         floor = y_range[0] / 100  # a log scale has no place for 0
         self.drawn = kept, passing
@@ -125,14 +166,14 @@ class BeliefRow(Row):
             self._figures[log] = self._figure(log)
         sources: Sources = {
             "lines": {
-                "xs": [times] * len(lines),
-                "ys": [np.maximum(values, floor) for values, _ in traces],
+                "xs": [x for x, _ in curves],
+                "ys": [np.maximum(values, floor) for _, values in curves],
                 "colour": colours,
                 "width": [3 if line.node in selected else 1.6 for line in lines],
             },
             "bands": {
-                "xs": [np.r_[times, times[::-1]]] * len(bands),
-                "ys": [np.maximum(np.r_[low, high[::-1]], floor) for low, high in bands],
+                "xs": [np.r_[x, x[::-1]] for (x, _), _ in sides],
+                "ys": [np.maximum(np.r_[low, high[::-1]], floor) for (_, low), (_, high) in sides],
                 "colour": colours[: len(bands)],
             },
         }

@@ -19,6 +19,7 @@ from anticip.ui.solver import Answer, Moment, Solver
 
 if TYPE_CHECKING:
     from anticip.inference.beliefs import Beliefs
+    from anticip.ui.monitoring.playback import Playback
 
 Source = Model | str | os.PathLike[str] | None
 UNDO_STEPS = 200
@@ -67,6 +68,10 @@ class Session:
         self.lock = self.model.lock
         self.moment = Moment.of(self.model, evidence, do)
         self.answer: Answer | None = None
+        self.playback: Playback | None = None
+        """Telemetry that is being replayed. It then has the cursor, and gives the answers."""
+        self.wants_monitors = False
+        """Set to have the workbench bring up the panel of monitors."""
         self.selection: tuple[str, ...] = ()
         self.revealed = 0
         """Grows whenever the canvas should bring the selection into view."""
@@ -112,11 +117,32 @@ class Session:
 
     def solved(self) -> Answer:
         """The answer to the present moment, waited for."""
-        return self.solver.solve(self.moment)
+        playback = self.playback
+        return playback.answer(self.moment) if playback else self.solver.solve(self.moment)
 
     @property
     def is_solving(self) -> bool:
-        return self.answer is None or not self.answer.moment.asks_as(self.moment)
+        answer, moment = self.answer, self.moment
+        if answer is None or answer.playback is not self.playback:
+            return True
+        is_rewired = self.playback and answer.moment.snapshot.watch != moment.snapshot.watch
+        return bool(is_rewired) or not answer.moment.asks_as(moment)
+
+    @property
+    def time(self) -> float:
+        """Where the cursor is: on the telemetry's axis in a replay, or else on the model's."""
+        if self.playback is None:
+            return self.moment.time
+        if self.playback.time is not None:
+            return self.playback.time
+        watched = self.answer and self.answer.watched
+        return watched.end if watched else 0.0
+
+    def play(self, playback: "Playback | None") -> None:
+        """Enter a replay, move in it or leave it. This is no step to undo."""
+        with self.lock:
+            self.playback = playback
+            self._moved()
 
     def set_findings(self, changes: Mapping[str, Finding | None]) -> None:
         """Set the findings of some nodes; `None` releases one."""
@@ -138,6 +164,8 @@ class Session:
         """Look at another time, or with `None` at `model.now`. This is no step to undo."""
         with self.lock:
             cursor = None if time is None else time_of(time, "The cursor")
+            if self.playback:
+                return self.play(replace(self.playback, time=cursor))
             self.moment = self.moment.changed(cursor=cursor)
             self._moved()
 

@@ -4,7 +4,8 @@ import itertools
 import threading
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,9 +15,13 @@ from anticip.inference.layout import Layout
 from anticip.model import Model, Node
 from anticip.model.distributions import Floats
 from anticip.temporal.look import infer
-from anticip.ui.findings import arguments
+from anticip.ui.findings import Findings, arguments
 from anticip.ui.jobs import Job
 from anticip.ui.moment import Moment
+
+if TYPE_CHECKING:
+    from anticip.ui.monitoring.playback import Playback
+    from anticip.ui.monitoring.watched import Watched
 
 __all__ = ["Answer", "Moment", "Solver"]
 
@@ -31,6 +36,10 @@ class Answer:
     beliefs: Beliefs | None = None
     prior: Beliefs | None = None
     error: Exception | None = None
+    playback: "Playback | None" = None
+    watched: "Watched | None" = None
+    monitored: Findings = field(default_factory=dict)
+    """In a replay, the findings that the monitors give at the cursor."""
 
     def by_node(self) -> dict[str, tuple[Node, list[float], list[float]]]:
         """Each node with its posterior and its prior."""

@@ -61,7 +61,7 @@ class Timeline(Panel):
     @property
     def cursor(self) -> float:
         """The time that the canvas shows. Set `None` to follow `model.now`."""
-        return self.session.moment.time
+        return self.session.time
 
     @cursor.setter
     def cursor(self, time: float | None) -> None:
@@ -176,13 +176,16 @@ class Timeline(Panel):
             self.show(axis=None)
             return
         chronicle, conflict = moment.chronicle, conflict_of(session.answer)
+        watched = session.answer.watched if session.answer and session.playback else None
         self.show(
             axis={
                 "window": window,
                 "step": step_of(window),
-                "cursor": moment.time,
+                "cursor": session.time,
                 "now": moment.snapshot.now,
-                "unit": moment.snapshot.time_unit,
+                "unit": watched.unit if watched else moment.snapshot.time_unit,
+                "stamp": watched and watched.place_of(watched.sample_at(session.time)),
+                "runs": watched.run_starts if watched else [],
                 "isFitted": chronicle.window is None,
                 "selected": session.selection[0] if len(session.selection) == 1 else None,
                 **{key: getattr(chronicle, key) for key in ("filtered", "log_scale", "punish")},
@@ -206,7 +209,10 @@ class Timeline(Panel):
                     "id": number,
                     "title": slot.row.title,
                     "height": slot.row.height,
-                    "keys": slot.row.legend(moment.time),
+                    "keys": slot.row.legend(session.time),
+                    "handles": slot.row.handles(),
+                    "kind": slot.row.kind,
+                    "caption": slot.row.caption,
                     "note": slot.drawing.note if slot.drawing else "",
                     "problem": slot.problem,
                     "isStale": slot.asked is not slot.answered,
@@ -356,6 +362,10 @@ class Timeline(Panel):
     @command
     def click(self, row: int, time: float, y: float) -> None:
         self._slots[row].row.clicked(time, y)
+
+    @command
+    def drag(self, row: int, index: int, value: float) -> None:
+        self._slots[row].row.dragged(index, value)
 
     @command
     def reveal(self, name: str) -> None:

@@ -1,7 +1,7 @@
 """The workbench: the canvas and its panels, arranged around one session."""
 
 import os
-from collections.abc import Callable, Mapping, MutableMapping
+from collections.abc import Callable, Iterable, Mapping, MutableMapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +26,9 @@ from anticip.ui.session import Session, Source
 
 if TYPE_CHECKING:
     from anticip.inference.beliefs import Beliefs
+    from anticip.monitors.stream import Samples
+    from anticip.monitors.telemetry import Signals
+    from anticip.ui.monitoring.editor import Monitors
     from anticip.ui.timeline import Timeline
 
 _STILL_DELAY = 1.5  # seconds between updates of the static picture
@@ -53,8 +56,11 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         if sheet and (evidence or do):
             raise FileError(f"{sheet.name} is not imported yet. Set the evidence after that.")
         self.session = Session(Keeper.awaiting(sheet).model if sheet else source, evidence, do)
-        height = height or (400 if self.session.moment.is_timed else 560)
+        moment = self.session.moment
+        height = height or (400 if moment.is_timed or moment.snapshot.watch else 560)
         self._timeline: Timeline | None = None
+        self._monitors: Monitors | None = None
+        self._has_monitor_rows = False
         self.canvas = Canvas(self.session)
         self.inspector = Inspector(self.session)
         self._panels: list[tuple[str, ipywidgets.Widget, Callable[[], bool]]] = []
@@ -123,6 +129,33 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
                 self.add_panel("Timeline", self._timeline, below=True)
             return self._timeline
 
+    @property
+    def monitors(self) -> "Monitors":
+        """The formula editor, which holds the telemetry. It is made when first needed."""
+        with self.session.lock:
+            if self._monitors is None:
+                from anticip.ui.monitoring.editor import Monitors
+                from anticip.ui.monitoring.watcher import Watcher
+
+                watcher = Watcher(self.session, lambda: self.timeline.window, self._show_monitors)
+                self._monitors = Monitors(watcher)
+                self.add_panel("Monitors", self._monitors)
+            return self._monitors
+
+    def replay(self, signals: "Signals | Iterable[Samples]", **options: Any) -> "Workbench":
+        """Replay the monitors on a table, a file or a live iterable, with `replay`'s keywords.
+
+        It returns the workbench at once, and a live source is read in the background.
+        """
+        self.monitors.load(signals, **options)
+        with self.session.lock:
+            self._arrange()
+            self._show_monitors()
+        return self
+
+    def _show_monitors(self) -> None:
+        self._side.selected_index = self._side.children.index(self.monitors)
+
     def select(self, *names: str) -> None:
         """Select nodes and bring them into view."""
         self.session.select(names, reveal=True)
@@ -179,8 +212,21 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
             chosen = self._side.titles[self._side.selected_index or 0] if self._side.titles else ""
             self._side.children, self._side.titles = panels, titles
             self._side.selected_index = titles.index(chosen) if chosen in titles else 0
-        if self._timeline is None and self.session.moment.is_timed:
+        session = self.session
+        if session.wants_monitors:
+            session.wants_monitors = False
+            _ = self.monitors
+            self._show_monitors()
+        if self._monitors is None and session.moment.snapshot.watch:
+            _ = self.monitors
+        if self._timeline is None and (session.moment.is_timed or session.playback):
             _ = self.timeline
+        if self._timeline and self._monitors and not self._has_monitor_rows:
+            from anticip.ui.monitoring.rows import rows_of
+
+            self._has_monitor_rows = True
+            for index, row in enumerate(rows_of(self._monitors.watcher)):
+                self._timeline.add_row(row, index)
         if self._stills:
             self._photographer.request()
 

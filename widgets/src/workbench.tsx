@@ -12,11 +12,13 @@ import "./styles/timing.css";
 import "./styles/importing.css";
 import "./styles/matrix.css";
 import "./styles/risk.css";
+import "./styles/monitoring.css";
 import { Bridge, BridgeContext } from "./bridge";
 import { Canvas } from "./canvas/Canvas";
 import { Wizard } from "./importing/Wizard";
 import { Inspector } from "./inspector/Inspector";
 import { Matrix } from "./matrix/Matrix";
+import { Monitors } from "./monitoring/Monitors";
 import { Report } from "./Report";
 import { Risk } from "./Risk";
 import { Timeline } from "./timeline/Timeline";
@@ -25,6 +27,7 @@ const views: Record<string, ComponentType> = {
   canvas: Canvas,
   inspector: Inspector,
   matrix: Matrix,
+  monitors: Monitors,
   report: Report,
   risk: Risk,
   wizard: Wizard,

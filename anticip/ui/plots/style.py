@@ -10,6 +10,7 @@ from anticip.model.distributions import Floats
 # Apart for colour-blind readers, and legible on both themes.
 COLOURS = ("#2f7ed8", "#e8801a", "#12a07a", "#c65ba0", "#a08a12", "#4db4d8", "#d9453a", "#8a7be0")
 GREY = "#8a95a1"
+SIGNAL = "#5f8fb4"
 FONT = "system-ui, sans-serif"
 BAND = 2  # standard errors on each side of an approximate belief
 LEFT, RIGHT = 58, 18  # pixels beside the frame of a timeline's row; timeline.css has the same

@@ -74,6 +74,7 @@ function Face({ card }: { card: Card }) {
         "ac-card",
         card.placeholder && "ac-placeholder",
         reading.finding && "ac-observed",
+        reading.finding === "monitored" && "ac-monitored",
         reading.conflict && "ac-conflict",
       )}
       data-role={card.role}

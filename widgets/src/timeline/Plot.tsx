@@ -4,6 +4,7 @@ import { type PointerEvent, useEffect, useRef, useState } from "react";
 import { type Embedded, embed, type Sources } from "../bokeh";
 import { useBridge, usePicked } from "../bridge";
 import { Button, classes, Tool } from "../controls";
+import { Thresholds } from "../monitoring/Thresholds";
 import type { Legend, Span } from "./axis";
 
 type Columns = Record<number, [Sources, Span | null]> | null;
@@ -66,18 +67,28 @@ export function Plot({ legend, window, scrub }: Props) {
     scrub(event, (time) => figure && bridge.call("click", { row: id, time, y }));
   };
   return (
-    <section className="ac-track" aria-label={title} style={{ height }}>
+    <section className="ac-track" aria-label={title} data-kind={legend.kind} style={{ height }}>
       <div className={classes("ac-plot", isStale && "ac-stale", problem && "ac-broken")}>
         <div ref={holder} role="img" aria-label={title} onPointerDownCapture={press} />
+        {legend.caption && <small className="ac-side-label">{legend.caption}</small>}
+        <Thresholds row={id} handles={legend.handles} />
         {note && !problem && <span className="ac-note">≈ {note}</span>}
         {problem && <p role="alert">{problem}</p>}
         {isStale && <small className="ac-busy">Updating…</small>}
       </div>
       <div className="ac-aside ac-legend">
         {keys.map(({ label, colour, value, node, action }, index) => (
-          <div key={index} className="ac-key">
+          <div key={index} className="ac-key" data-value={value}>
             <i style={{ background: colour }} />
-            {node ? (
+            {action.startsWith("open") ? (
+              <Button
+                title={label}
+                aria-current={action === "opened"}
+                onClick={() => bridge.call("toggle", { row: id, index })}
+              >
+                {label}
+              </Button>
+            ) : node ? (
               <Button title={label} onClick={() => bridge.call("reveal", { name: node })}>
                 {label}
               </Button>
@@ -85,7 +96,7 @@ export function Plot({ legend, window, scrub }: Props) {
               <span title={label}>{label}</span>
             )}
             <b>{value}</b>
-            {action && (
+            {action && !action.startsWith("open") && (
               <Tool
                 icon={action === "keep" ? Pin : X}
                 label={`${action === "keep" ? "Keep plotting" : "Stop plotting"} ${label}`}

@@ -40,7 +40,9 @@ function usePlayer(axis: Axis, scrub: (time: number) => void) {
 function Stack({ sent }: { sent: Axis }) {
   const bridge = useBridge();
   const legends = useTrait<Legend[]>("legends");
-  const marks = useTrait<Mark[]>("marks");
+  const isReplay = sent.stamp !== null;
+  const entered = useTrait<Mark[]>("marks");
+  const marks = isReplay ? [] : entered;
   const parts = useTrait<Part[]>("nodes");
   const ruler = useRef<HTMLDivElement>(null);
   const [held, push] = useNewest((time: number) => bridge.call("scrub", { time }));
@@ -59,7 +61,9 @@ function Stack({ sent }: { sent: Axis }) {
     const first = Math.max(0, Math.round(wanted / axis.step) * axis.step);
     frame([tidy(first), tidy(first + length)]);
   };
-  const times = marks.flatMap(({ key }) => [key[0], key[1]]).sort((a, b) => a - b);
+  const times = [...axis.runs, ...marks.flatMap(({ key }) => [key[0], key[1]])].sort(
+    (a, b) => a - b,
+  );
   const press = (first: PointerEvent, clicked?: (time: number) => void) => {
     if (first.button !== 0) return;
     const at = (event: { clientX: number }) => {
@@ -136,14 +140,17 @@ function Stack({ sent }: { sent: Axis }) {
             commit={(time) => bridge.call("scrub", { time })}
           />
           <small>{units(unit)}</small>
-          <Tool
-            icon={Flag}
-            label="Make this time the model's now"
-            disabled={cursor === axis.now}
-            onClick={() => bridge.call("make_now")}
-          />
+          {!isReplay && (
+            <Tool
+              icon={Flag}
+              label="Make this time the model's now"
+              disabled={cursor === axis.now}
+              onClick={() => bridge.call("make_now")}
+            />
+          )}
           <span className="ac-gap" />
-          {option("filtered", "Filtered", "At each time, use only the observations up to it")}
+          {!isReplay &&
+            option("filtered", "Filtered", "At each time, use only the observations up to it")}
           {option("log_scale", "Log", "A logarithmic scale, for rare faults")}
           <hr />
           <Field aria-label="Plot from" value={spelt(start)} commit={(to) => frame([to, end])} />
@@ -197,7 +204,7 @@ function Stack({ sent }: { sent: Axis }) {
           </div>
           <div className="ac-aside">
             <small>
-              At {unit} {spelt(cursor)}
+              {isReplay ? `Sample stamped ${axis.stamp}` : `At ${unit} ${spelt(cursor)}`}
             </small>
           </div>
         </div>
@@ -217,7 +224,7 @@ function Stack({ sent }: { sent: Axis }) {
         {legends.map((legend) => (
           <Plot key={legend.id} legend={legend} window={window} scrub={press} />
         ))}
-        <Lane axis={axis} scrub={scrub} />
+        {!isReplay && <Lane axis={axis} scrub={scrub} />}
       </div>
     </div>
   );

@@ -6,6 +6,9 @@ export type Axis = {
   cursor: number;
   now: number;
   unit: string;
+  /** In a replay, the stamp of the sample at the cursor. */
+  stamp: string | null;
+  runs: number[];
   isFitted: boolean;
   selected: string | null;
   filtered: boolean;
@@ -16,11 +19,15 @@ export type Act = "seen" | "repair" | "replacement";
 export type MarkKey = [start: number, end: number, node: string, isDone: boolean];
 export type Mark = { key: MarkKey; act: Act; label: string; conflict: boolean };
 export type Part = [name: string, title: string, states: string[], healthy: string, role: string];
+export type Handle = { name: string; operator: string; value: number; span: Span; step: number };
 export type Legend = {
   id: number;
   title: string;
   height: number;
   keys: { label: string; colour: string; value: string; node: string; action: string }[];
+  handles: Handle[];
+  kind: string;
+  caption: string;
   note: string;
   problem: string;
   isStale: boolean;
