@@ -1,5 +1,6 @@
 """Recorded signals as the evaluator takes them: runs of samples, each with its ticks."""
 
+import copy
 import os
 import warnings
 from collections.abc import Mapping
@@ -83,16 +84,21 @@ class Telemetry:
         return self.ticks[rows], {key: column[rows] for key, column in self.columns.items()}
 
 
+def check_options(options: Mapping[str, object]) -> None:
+    for keyword in options.keys() - Options.__optional_keys__:
+        hint = suggestion(keyword, Options.__optional_keys__)
+        raise AnticipError(f"There is no option {keyword}=.{hint}")
+
+
 def read_telemetry(
     signals: Signals, program: Program, *, supplied: bool = False, **options: Unpack[Options]
 ) -> Telemetry:
     """The signals that a program reads. With `supplied`, the caller adds the `P(...)` terms."""
-    for keyword in options.keys() - Options.__optional_keys__:
-        hint = suggestion(keyword, Options.__optional_keys__)
-        raise AnticipError(f"There is no option {keyword}=.{hint}")
+    check_options(options)
     wanted = [key for key in program.inputs if isinstance(key, str)]
     if isinstance(signals, Recording):
-        recording = signals
+        recording = copy.copy(signals)
+        recording.decimal = options.get("decimal") or signals.decimal
     elif isinstance(signals, str | os.PathLike):
         recording = from_file(
             signals,

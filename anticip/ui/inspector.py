@@ -100,7 +100,7 @@ class Inspector(TimingEditor, Figures):
         conflict = conflict_of(answer)
         return {
             **{key: getattr(model, key) for key in ("name", "notes", "time_unit")},
-            "time": moment.time if moment.is_timed else None,
+            "time": moment.time if moment.is_timed and not session.playback else None,
             "elsewhen": len(moment.chronicle.entries),
             "singleFault": moment.chronicle.single_fault,
             "nodes": len(model.nodes),
@@ -111,6 +111,11 @@ class Inspector(TimingEditor, Figures):
                 (name, title_of(node), finding.words(node), name in conflict)
                 for name, finding in findings.items()
                 for node in [model.nodes[name]]
+            ],
+            "monitored": [
+                (name, title_of(node), finding.words(node))
+                for name, finding in monitored.items()
+                if (node := answer and answer.moment.nodes[name])
             ],
             "chance": _chance(float(beliefs.log_evidence)) if beliefs is not None else "",
             "suspects": suspects(faults, MOST_SUSPECTS),

@@ -7,6 +7,11 @@ import anticip as ac
 model = ac.examples.load("powertrain")
 bench = ac.Workbench(model)
 """
+DROP = """(panel, text) => {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([text], "log.csv"));
+  panel.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
 
 
 def slider(notebook, name):
@@ -53,8 +58,7 @@ def test_a_file_is_replayed_and_a_formula_is_written_by_keyboard(notebook):
     notebook.run('import anticip as ac\nmodel = ac.examples.load("car")\nac.Workbench(model)')
     page, panel = notebook.page, notebook.workbench.locator(".ac-monitors")
     notebook.button("Monitors and telemetry…").click()
-    log = {"name": "log.csv", "mimeType": "text/csv", "buffer": b"time,voltage\n0,12\n9,7\n"}
-    panel.locator("input[type=file]").set_input_files(log)
+    panel.evaluate(DROP, "time,voltage\n0,12\n9,7\n")
     expect(panel.get_by_text("2 samples")).to_be_visible()
     notebook.button("Add a monitor").click()
     page.keyboard.type("charged\nvoltge > 10")

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import anticip as ac
+from anticip.ui.plots.embedding import serialised
 
 
 def settled(bench):
@@ -198,3 +199,22 @@ def test_monitors_on_beliefs_follow_the_forecast(opened, heater):
     bench.monitors.explain()
     assert state(bench)["why"]["value"] == "true"
     assert rows(bench)["Signal P(fan = failed)"]["handles"][0]["value"] == 0.5
+
+
+def test_the_plot_of_a_long_replay_is_small_and_keeps_a_spike(heater):
+    values = np.full(1_000_000, 20.0)
+    values[654_321] = 99
+    signals = {"time": np.arange(len(values)), "T": values}
+    figure = ac.plot(ac.replay(heater, signals))
+    line, bands, belief = (child.renderers[0].data_source.data for child, *_ in figure.children)
+    assert (max(line["y"]), bands["verdict"].count("true")) == (99, 1)
+    assert max(belief["y"]) == pytest.approx(2 / 3)
+    assert len(serialised(figure)) < 200_000
+    close = ac.plot(ac.monitor({"warm": "T > 80"}, signals), between=(654_300, 654_340))
+    bands = close.children[0][0].renderers[0].data_source.data
+    assert (bands["start"][-1], bands["end"][-1]) == (654_321, 654_322)
+
+
+def test_a_plot_names_the_monitors_that_it_could_draw(heater):
+    with pytest.raises(ac.AnticipError, match="Did you mean 'warm'"):
+        ac.plot(ac.replay(heater, FRAME), monitors="wram")

@@ -100,6 +100,7 @@ export type Overview = {
   notes: string;
   time_unit: string;
   time: number | null;
+  monitored: [name: string, title: string, words: string][];
   elsewhen: number;
   singleFault: boolean;
   nodes: number;

@@ -10,7 +10,7 @@ from anticip.errors import AnticipError
 from anticip.monitors.logs import from_file
 from anticip.monitors.recording import from_memory
 from anticip.monitors.stream import Samples
-from anticip.monitors.telemetry import Signals
+from anticip.monitors.telemetry import Signals, check_options
 from anticip.tables import Question
 from anticip.telemetry.replay import is_live
 from anticip.telemetry.result import Replay
@@ -46,6 +46,7 @@ class Feeder(Receiver):
 
     def load(self, signals: Signals | Iterable[Samples], **options: Any) -> None:
         """Replay other telemetry. `options` are the keywords of `replay` for reading it."""
+        check_options(options)
         options = {key: value for key, value in options.items() if value is not None}
         live, watch = None, self.watcher.watch
         if is_live(signals):

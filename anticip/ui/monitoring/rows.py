@@ -13,7 +13,7 @@ from anticip.ui.horizon import step_of
 from anticip.ui.monitoring.watched import Watched
 from anticip.ui.monitoring.watcher import MOST_PLOTS, Limit, Quantity, Watcher
 from anticip.ui.plots import bands, style
-from anticip.ui.plots.thinning import thinned
+from anticip.ui.plots.thinning import isolated, thinned
 from anticip.ui.rows import Drawing, Handle, Key, Row
 
 MOST_BANDS = 7
@@ -61,9 +61,7 @@ class SignalRow(Row):
             line, dots = (ColumnDataSource({"x": [], "y": []}, name=n) for n in ("line", "dots"))
             self._figure.line("x", "y", source=line, color=style.SIGNAL, line_width=1.4)
             self._figure.scatter("x", "y", source=dots, color=style.SIGNAL, size=2.5)
-        # A sample between two missing ones makes no line.
-        missing = np.r_[True, np.isnan(y), True]
-        alone = missing[:-2] & missing[2:] & ~missing[1:-1]
+        alone = isolated(y)
         self._drawn = watched, quantity, values, y_range
         sources = {"line": {"x": x, "y": y}, "dots": {"x": x[alone], "y": y[alone]}}
         return Drawing(self._figure, sources, y_range)

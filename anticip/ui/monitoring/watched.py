@@ -21,6 +21,8 @@ from anticip.telemetry.result import Replay
 from anticip.telemetry.watching import belief_telemetry
 from anticip.ui.chronicle import Line
 from anticip.ui.lines import usual_lines
+from anticip.ui.plots.bands import is_condition
+from anticip.ui.plots.thinning import end_to_end
 
 _QUANTITIES_KEPT = 8
 _RUNS_MARKED = 200
@@ -45,9 +47,10 @@ class Watched:
         cls, replay: Replay, watch: Watch, read: Callable[[Program], Telemetry]
     ) -> "Watched":
         bound = {binding_name(node, state): (node, state) for node, state, _ in watch.bound()}
+        elapsed = replay.beliefs.ticks / (SECOND if replay.timed else 1)
         return cls(
             watch,
-            axis_of(replay),
+            end_to_end(elapsed, (rows for _, rows in replay.runs)),
             {name: replay.verdicts[name].values for name in watch.monitors},
             replay.beliefs,
             read,
@@ -141,26 +144,10 @@ class Watched:
         return found
 
 
-def is_condition(values: Array) -> bool:
-    """Verdicts come in single precision, and quantities in double."""
-    return bool(values.dtype == np.float32)
-
-
 def signal_free(watch: Watch) -> list[str]:
     """The monitors that need no telemetry."""
     program = Program(watch.monitors)
     return [name for name in program.outputs if not program.needs(name).signals]
-
-
-def axis_of(replay: Replay) -> Floats:
-    """Seconds since the first sample, or without stamps its number. Runs lie end to end."""
-    x, offset = replay.beliefs.ticks / (SECOND if replay.timed else 1), 0.0
-    for _, rows in replay.runs:
-        if count := len(run := x[rows]):
-            step = run[-1] / max(count - 1, 1) or 1.0
-            run += offset
-            offset = run[-1] + step
-    return np.asarray(x)
 
 
 def idle(model: Model) -> Model:

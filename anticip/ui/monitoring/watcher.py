@@ -15,7 +15,8 @@ from anticip.ui.chronicle import Window
 from anticip.ui.horizon import times_in
 from anticip.ui.jobs import Job
 from anticip.ui.moment import Moment
-from anticip.ui.monitoring.watched import Watched, is_condition, signal_free
+from anticip.ui.monitoring.watched import Watched, signal_free
+from anticip.ui.plots.bands import is_condition
 from anticip.ui.session import Session, explain
 
 MOST_PLOTS = 4

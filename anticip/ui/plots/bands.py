@@ -20,6 +20,11 @@ _LOOKS = {
 SWATCHES = {said: colour for said, (colour, _, _) in _LOOKS.items()}
 
 
+def is_condition(values: Array) -> bool:
+    """Verdicts come in single precision, and quantities in double."""
+    return bool(values.dtype == np.float32)
+
+
 def columns(
     x: Floats, verdicts: Sequence[Array], impossible: Array | None, window: Span
 ) -> dict[str, list[Any]]:
@@ -41,9 +46,9 @@ def columns(
     return found
 
 
-def add_to(figure: Any, data: Mapping[str, Any], **options: Any) -> Any:
+def add_to(figure: Any, data: Mapping[str, Any]) -> None:
     from bokeh.models import ColumnDataSource
 
     source = ColumnDataSource(dict(data), name="bands")
     looks = {"fill_color": "colour", "fill_alpha": "alpha", "line_color": None}
-    return figure.hbar("row", "height", "end", "start", source=source, **looks, **options)
+    figure.hbar("row", "height", "end", "start", source=source, **looks)

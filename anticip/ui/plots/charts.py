@@ -51,7 +51,7 @@ def label_axis(axis: Any, labels: Sequence[str]) -> None:
     axis.major_label_overrides = dict(enumerate(map(style.plain, labels)))
 
 
-def _label_rows(plot: Any, labels: Sequence[str]) -> None:
+def label_rows(plot: Any, labels: Sequence[str]) -> None:
     label_axis(plot.yaxis, labels)
     plot.ygrid.visible = False
 
@@ -72,7 +72,7 @@ def _span(lines: Sequence[Floats], log: bool) -> tuple[float, float]:
 
 def lines(series: Sequence[Series], title: str, x_label: str, log: bool = False) -> Any:
     """Probabilities along an axis, with a band for those that have bounds."""
-    span = _span([each.y for each in series], log)
+    span = _span([np.nan_to_num(each.y) for each in series], log)
     plot = _titled(title, x_label, y_range=span, y_axis_type="log" if log else "linear")
     plot.x_range.range_padding, floor, drawn = 0, span[0] / 100 if log else 0, []
     style.in_percent(plot.yaxis)
@@ -112,7 +112,7 @@ def bars(
     if bounds:
         plot.segment(np.maximum(bounds[0], left), rows, bounds[1], rows, color=style.colour(1))
     style.in_percent(plot.xaxis)
-    _label_rows(plot, labels)
+    label_rows(plot, labels)
     _hover(plot, [drawn], belief="@label", probability="@text")
     return plot
 
@@ -146,7 +146,7 @@ def lanes(
             line_color=None,
             name=state,
         )
-    _label_rows(plot, [label for label, _ in rows])
+    label_rows(plot, [label for label, _ in rows])
     _hover(plot, list(drawn.values()), row="@label", state="$name", since="@start")
     _legend(plot, drawn.items())
     return plot

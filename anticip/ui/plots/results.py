@@ -13,17 +13,17 @@ from anticip.inference.beliefs import Beliefs
 from anticip.model import Lifetime
 from anticip.model.curves import Curve, Exponential, KaplanMeier, Lognormal, Weibull, positive
 from anticip.model.distributions import Floats
+from anticip.telemetry.result import Replay
 from anticip.temporal.fitting import Fit
 from anticip.temporal.trajectories import Trajectories
 from anticip.temporal.wait import Wait
 from anticip.ui import shaping
 from anticip.ui.lines import Choice, chosen_lines, label_of, lines_of, trace, usual_lines
-from anticip.ui.plots import charts, style
+from anticip.ui.plots import charts, replays, style
 from anticip.ui.plots.charts import Series
 from anticip.ui.plots.embedding import BokehView
 
 MOST_ROWS = 30  # bars or lanes, unless more are asked for by name
-_APPROXIMATE = f" (approximate; ±{style.BAND} standard errors)"
 
 
 def plot(result: object, *others: object, **options: Any) -> Any:
@@ -32,7 +32,8 @@ def plot(result: object, *others: object, **options: Any) -> Any:
     It takes beliefs or a forecast (`nodes=`, `log=`), a curve, a `Lifetime` or a fit (`until=`), a
     `Wait` (`until=`), an availability or one node's beliefs (`log=`), sample trajectories
     (`nodes=`, `runs=`), temporal diagnoses, or a Bokeh figure or layout of your own.
-    Several results are stacked.
+    It takes the verdicts of `monitor` (`monitors=`, `between=`), and a replay (also `signals=`,
+    `nodes=`, `log=`). Several results are stacked.
     """
     figures = [_drawn(each, options) for each in (result, *others)]
     figure = figures[0]
@@ -74,13 +75,17 @@ def draw(result: Any, **_: Any) -> Any:
     )
 
 
+draw.register(Replay, replays.of_replay)
+draw.register(xr.Dataset, replays.of_verdicts)
+
+
 def _time_label(unit: str | None, what: str = "time") -> str:
     return f"{what} ({unit})" if unit else what
 
 
 @draw.register
 def _beliefs(beliefs: Beliefs, *, nodes: Choice | None = None, log: bool = False) -> Any:
-    known, note = beliefs.nodes, "" if beliefs.exact else _APPROXIMATE
+    known, note = beliefs.nodes, "" if beliefs.exact else style.APPROXIMATE
     if nodes is not None:
         lines = chosen_lines(known, nodes)
     elif beliefs.dim:

@@ -13,6 +13,7 @@ GREY = "#8a95a1"
 SIGNAL = "#5f8fb4"
 FONT = "system-ui, sans-serif"
 BAND = 2  # standard errors on each side of an approximate belief
+APPROXIMATE = f" (approximate; ±{BAND} standard errors)"
 LEFT, RIGHT = 58, 18  # pixels beside the frame of a timeline's row; timeline.css has the same
 DECADES = 12  # the most that a log scale shows
 

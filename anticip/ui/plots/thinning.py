@@ -1,5 +1,7 @@
 """Fewer points for a plot, with every spike kept."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from anticip.model.distributions import Floats
@@ -31,6 +33,22 @@ def thinned(x: Floats, y: Floats, window: Span) -> tuple[Floats, Floats]:
     low, high = np.fmin.reduceat(y, starts), np.fmax.reduceat(y, starts)
     pairs = np.where(y[starts] > y[ends], [high, low], [low, high])
     return np.c_[x[starts], x[ends]].ravel(), pairs.T.ravel()
+
+
+def isolated(y: Floats) -> Array:
+    """The values between two missing ones, which make no line."""
+    missing = np.r_[True, np.isnan(y), True]
+    return np.asarray(missing[:-2] & missing[2:] & ~missing[1:-1])
+
+
+def end_to_end(x: Floats, runs: Iterable[slice]) -> Floats:
+    """Shift each run's times in place, to start one usual step after the run before."""
+    offset = 0.0
+    for rows in runs:
+        run = x[rows]
+        run += offset - run[0]
+        offset = run[-1] + ((run[-1] - run[0]) / max(len(run) - 1, 1) or 1.0)
+    return x
 
 
 def stretches(x: Floats, holds: Array, window: Span) -> tuple[Floats, Floats]:

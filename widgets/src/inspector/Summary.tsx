@@ -107,6 +107,18 @@ export function Summary({ overview }: { overview: Overview }) {
             </Section>
           ),
       )}
+      {overview.monitored.length > 0 && (
+        <Section title="From the monitors">
+          {overview.monitored.map(([name, title, words]) => (
+            <div key={name} className="ac-item">
+              <Button className="ac-link" title={title} onClick={() => reveal(name)}>
+                {title}
+              </Button>
+              <b title={words}>{words}</b>
+            </div>
+          ))}
+        </Section>
+      )}
       <Section title="About">
         <Field
           multiline

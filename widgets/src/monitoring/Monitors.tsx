@@ -37,7 +37,7 @@ export function Monitors() {
   const { chosen, source, problem } = useTrait<State>("state");
   const own = useRef<HTMLDivElement>(null);
   const [isAdding, setAdding] = useState(false);
-  const [drafts, setDrafts] = useState(new Map<string, string | undefined>());
+  const [drafts, setDrafts] = useState(() => new Map<string, string>(bridge.model.get("drafts")));
   const [sending, setSending] = useState("");
   const [isOver, setOver] = useState(false);
   const open = formulas.find(({ name }) => name === chosen);
@@ -54,6 +54,14 @@ export function Monitors() {
         ?.focus({ preventScroll: true });
   }, [page]);
 
+  const setDraft = (text: string | undefined) => {
+    const next = new Map<string, string>(bridge.model.get("drafts"));
+    if (text === undefined || text === open?.text) next.delete(key);
+    else next.set(key, text);
+    setDrafts(next);
+    bridge.model.set("drafts", [...next]);
+    bridge.model.save_changes();
+  };
   const send = async (file: File) => {
     try {
       const ticket = await upload(bridge, file, (share) =>
@@ -114,7 +122,7 @@ export function Monitors() {
           formula={open}
           freeName={`monitor_${number}`}
           draft={drafts.get(key)}
-          setDraft={(text) => setDrafts((old) => new Map(old).set(key, text))}
+          setDraft={setDraft}
           added={() => setAdding(false)}
           leave={() => {
             setAdding(false);

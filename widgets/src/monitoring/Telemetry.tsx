@@ -86,7 +86,7 @@ export function Telemetry({ source, sending, send }: Props) {
             {source.title}
           </span>
           <div className="ac-columns">
-            {column("time", "Column of time stamps", "automatic")}
+            {column("time", "Column of time stamps", "auto")}
             {column("run", "Column of runs", "none")}
             <Search
               label="Plot a signal"

@@ -1,4 +1,5 @@
 // Why a formula has its verdict at the cursor.
+import { useEffect, useRef } from "react";
 import { useBridge, useTrait } from "../bridge";
 import { Button, classes, Section } from "../controls";
 import type { Reason, State } from "./types";
@@ -21,7 +22,7 @@ function Branch({ reason, above }: { reason: Reason; above: number }) {
         <Verdict said={value} />
         {(decides || note || time !== above) && (
           <small>
-            {decides && "decides it "}
+            {decides && (note && time === above ? "decides it:" : "decides it ")}
             {time !== above && (
               <Button className="ac-link" onClick={() => bridge.call("go_to", { time })}>
                 at {place}
@@ -45,26 +46,46 @@ function Branch({ reason, above }: { reason: Reason; above: number }) {
 export function Why() {
   const bridge = useBridge();
   const { why, hasReason, isExplaining } = useTrait<State>("state");
+  const own = useRef<HTMLDivElement>(null);
+  const isShown = !!why;
+  useEffect(() => {
+    // Not scrollIntoView, which would move the notebook from under the pointer.
+    const panel = own.current?.closest(".ac-monitors");
+    if (!isShown || !panel || !own.current) return;
+    const [inner, outer] = [own.current.getBoundingClientRect(), panel.getBoundingClientRect()];
+    panel.scrollTop += Math.max(0, Math.min(inner.bottom - outer.bottom, inner.top - outer.top));
+  }, [isShown]);
   if (!hasReason) return null;
+  // The whole formula is just above, so it is repeated only if none of its parts is a condition.
+  const hasParts = why?.because.some(({ value }) => /^(true|false|unknown)$/.test(value));
   return (
-    <Section
-      title={why ? `Why, at ${why.place}` : "Why"}
-      aside={
-        <Button
-          className="ac-link"
-          onClick={() => bridge.call("explain", { wanted: !isExplaining })}
-        >
-          {isExplaining ? "Hide" : "Explain the verdict"}
-        </Button>
-      }
-    >
-      {why ? (
-        <ul className="ac-why">
-          <Branch reason={why} above={why.time} />
-        </ul>
-      ) : (
-        isExplaining && <small>Working it out…</small>
-      )}
-    </Section>
+    <div ref={own}>
+      <Section
+        title={why ? `Why ${why.value} at ${why.place}` : "Why"}
+        aside={
+          <Button
+            className="ac-link"
+            onClick={() => bridge.call("explain", { wanted: !isExplaining })}
+          >
+            {isExplaining ? "Hide" : "Explain the verdict"}
+          </Button>
+        }
+      >
+        {why ? (
+          <>
+            {hasParts && (why.decides || why.note) && (
+              <small>{why.note || "These parts decide it together."}</small>
+            )}
+            <ul className="ac-why">
+              {(hasParts ? why.because : [why]).map((each, index) => (
+                <Branch key={index} reason={each} above={why.time} />
+              ))}
+            </ul>
+          </>
+        ) : (
+          isExplaining && <small>Working it out…</small>
+        )}
+      </Section>
+    </div>
   );
 }
