@@ -34,12 +34,13 @@ PRESS = """async (ruler, [key, watched]) => {
   const start = performance.now();
   ruler.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
   await changed;
+  while (document.querySelector(".ac-stale")) await new Promise(resolve => setTimeout(resolve));
   await new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)));
   return performance.now() - start;
 }"""
 GESTURES = {
-    "cursor, to the sample's values": (["ArrowRight"] * COUNT, ".ac-ruler .ac-aside"),
-    "zoom, to the last row redrawn": (["+", "+", "-", "-"] * 3, "[data-filled]"),
+    "cursor, to the new posteriors": (["End", "Home"] * (COUNT // 2), ".ac-legend"),
+    "zoom, to every row redrawn": (["+", "+", "-", "-"] * 3, "[data-filled]"),
 }
 
 

@@ -152,6 +152,8 @@ def test_choosing_the_run_column_mends_a_file(opened, heater, tmp_path):
 def test_signals_can_be_plotted_before_there_is_a_monitor(bench):
     bench.replay(FRAME).monitors.pin("load")
     assert rows(bench)["Signal load"]["line"]["y"] == [1, 2, 3, 4]
+    with pytest.raises(ac.AnticipError, match="mode holds text"):
+        bench.replay(FRAME.assign(mode="cruise")).monitors.pin("mode")
 
 
 def test_a_live_source_is_read_in_the_background_until_it_is_stopped(opened, heater):

@@ -40,6 +40,7 @@ function loadBokeh(model: AnyModel, version: string): Promise<Untyped> {
 
 function applyTheme(models: Untyped[], element: HTMLElement) {
   const color = getComputedStyle(element).color;
+  if (!color) return; // the element is off the page
   const quiet = { check_eq: true };
   for (const each of models) {
     const has = (name: string) => name in each.properties;

@@ -6,11 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from anticip.errors import AnticipError
 from anticip.monitors.logs import from_file
 from anticip.monitors.recording import from_memory
 from anticip.monitors.stream import Samples
+from anticip.monitors.syntax import quote
 from anticip.monitors.telemetry import Signals, check_options
+from anticip.monitors.texts import is_code
 from anticip.tables import Question
 from anticip.telemetry.replay import is_live
 from anticip.telemetry.result import Replay
@@ -102,7 +106,13 @@ class Feeder(Receiver):
     def pin(self, name: str) -> None:
         """Plot a signal, whichever formula is chosen."""
         with self.session.lock:
-            name = self._playback().recording.named(name, "name")
+            recording = self._playback().recording
+            name = recording.named(name, "name")
+            if is_code(np.fmax.reduce(recording.numbers(name, text=True), initial=0)):
+                raise AnticipError(
+                    f"{name} holds text, so it has no line. Watch it with a monitor that compares "
+                    f'it with text, as in {quote(name)} == "idle".'
+                )
             others = [each for each in self.watcher.pinned if each != name]
             self.watcher.pinned = (*others, name)[-(MOST_PLOTS - 2) :]
             self.session.changed()

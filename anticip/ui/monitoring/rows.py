@@ -110,7 +110,9 @@ class VerdictRow(Row):
         watched = self._watcher.watched
         if self._watcher.session.playback is None:
             return None
-        return 0.0, (watched.end if watched else 0.0) or 1.0
+        end = (watched.end if watched else 0.0) or 1.0
+        unit = 10.0 ** (math.floor(math.log10(end)) - 3)  # four digits fit in the axis's field
+        return 0.0, float(f"{math.ceil(round(end / unit, 6)) * unit:.5g}")
 
     def question(self, window: Window) -> object:
         watcher, watched = self._watcher, self._watcher.watched

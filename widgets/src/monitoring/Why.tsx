@@ -74,7 +74,11 @@ export function Why() {
         {why ? (
           <>
             {hasParts && (why.decides || why.note) && (
-              <small>{why.note || "These parts decide it together."}</small>
+              <small>
+                {why.note
+                  ? `${why.note[0]?.toUpperCase()}${why.note.slice(1)}.`
+                  : "These parts decide it together."}
+              </small>
             )}
             <ul className="ac-why">
               {(hasParts ? why.because : [why]).map((each, index) => (

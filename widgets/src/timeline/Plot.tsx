@@ -13,7 +13,9 @@ function useFigure(id: number, [start, end]: Span) {
   const bridge = useBridge();
   const holder = useRef<HTMLDivElement>(null);
   const item = usePicked("figures", (all: Record<number, string> | null) => all?.[id]);
-  const [figure, setFigure] = useState<Embedded | null>(null);
+  const [drawn, setDrawn] = useState<{ item: string; figure: Embedded } | null>(null);
+  // The figure of an earlier item is closed, and filling it would throw.
+  const figure = drawn && drawn.item === item ? drawn.figure : null;
   const [failure, setFailure] = useState("");
 
   useEffect(() => {
@@ -22,12 +24,12 @@ function useFigure(id: number, [start, end]: Span) {
     const shown = embed(bridge.model, element, item);
     let isWanted = true;
     shown.then(
-      (embedded) => isWanted && setFigure(embedded),
+      (embedded) => isWanted && setDrawn({ item, figure: embedded }),
       (error) => setFailure(`The plot cannot be drawn (${error}). Reload the page.`),
     );
     return () => {
       isWanted = false;
-      setFigure(null);
+      setDrawn(null);
       element.remove();
       shown.then((embedded) => embedded.close());
     };
