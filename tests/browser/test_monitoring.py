@@ -74,4 +74,8 @@ def test_a_file_is_replayed_and_a_formula_is_written_by_keyboard(notebook):
     page.keyboard.press("Escape")
     slider(notebook, "Threshold of charged").press("ArrowUp")
     expect(notebook.field("Formula")).to_have_value("voltage > 10.1")
-    assert notebook.python("print(dict(model.monitors))") == "{'charged': 'voltage > 10.1'}"
+    notebook.enter("Monitor's name", "full")
+    expect(notebook.button("Remove full")).to_be_visible()
+    notebook.enter("Bind to a state", "battery ok")
+    expect(notebook.figure("Battery", "ok")).to_contain_text("100%")
+    assert notebook.python("print(dict(model.monitors))") == "{'full': 'voltage > 10.1'}"

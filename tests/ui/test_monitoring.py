@@ -220,3 +220,12 @@ def test_the_plot_of_a_long_replay_is_small_and_keeps_a_spike(heater):
 def test_a_plot_names_the_monitors_that_it_could_draw(heater):
     with pytest.raises(ac.AnticipError, match="Did you mean 'warm'"):
         ac.plot(ac.replay(heater, FRAME), monitors="wram")
+
+
+def test_a_monitor_on_beliefs_follows_the_findings_of_a_static_model(opened, heater):
+    heater.add_monitor("doubt", "P(fan = failed) > 0.5")
+    bench = opened(heater)
+    for evidence, said in [({}, "false"), ({"hot": "yes"}, "true")]:
+        bench.evidence = evidence
+        assert bench.monitors.wait(60)
+        assert json.loads(bench.monitors.verdicts) == {"doubt": said}

@@ -1,4 +1,4 @@
-import { useId, useState } from "react";
+import { type ReactNode, useId, useState } from "react";
 import { isEnter } from "./controls";
 import type { Named } from "./types";
 
@@ -15,6 +15,39 @@ function matches(names: Named[], query: string) {
     .filter((each) => words.every((word) => each.join(" ").toLowerCase().includes(word)))
     .sort((a, b) => rank(a) - rank(b))
     .slice(0, MOST);
+}
+
+type MenuProps<T> = {
+  id: string;
+  items: T[];
+  active: number;
+  pick: (item: T) => void;
+  show: (item: T) => ReactNode;
+  children?: ReactNode;
+};
+
+/** The options of a combobox, which keeps the focus. */
+export function Menu<T>({ id, items, active, pick, show, children }: MenuProps<T>) {
+  return (
+    <div className="ac-menu" role="listbox" id={id} tabIndex={-1}>
+      {items.map((each, index) => (
+        <div
+          key={index}
+          id={`${id}-${index}`}
+          role="option"
+          tabIndex={-1}
+          aria-selected={index === active}
+          onMouseDown={(event) => {
+            event.preventDefault();
+            pick(each);
+          }}
+        >
+          {show(each)}
+        </div>
+      ))}
+      {children}
+    </div>
+  );
 }
 
 type Props = { label: string; names: Named[]; choose: (name: string) => void };
@@ -60,24 +93,19 @@ export function Search({ label, names, choose }: Props) {
         }}
       />
       {query !== null && (
-        <div className="ac-menu" role="listbox" id={id} tabIndex={-1}>
-          {found.map((each, index) => (
-            <div
-              key={each[0]}
-              id={`${id}-${index}`}
-              role="option"
-              tabIndex={-1}
-              aria-selected={index === active}
-              onMouseDown={(event) => {
-                event.preventDefault();
-                pick(each);
-              }}
-            >
-              {each[1]} {each[0] !== each[1] && <small>{each[0]}</small>}
-            </div>
-          ))}
-          {!found.length && <small>No node matches.</small>}
-        </div>
+        <Menu
+          id={id}
+          items={found}
+          active={active}
+          pick={pick}
+          show={([name, title]) => (
+            <>
+              {title} {name !== title && <small>{name}</small>}
+            </>
+          )}
+        >
+          {!found.length && <small>Nothing matches.</small>}
+        </Menu>
       )}
     </div>
   );

@@ -27,7 +27,7 @@ class Monitors(Feeder):
     language = json_trait()
     verdicts = json_trait()
     state = json_trait()
-    drafts = traitlets.List().tag(sync=True)  # set by the front end, for after a page reload
+    drafts: Any = traitlets.List().tag(sync=True)  # set by the front end, for after a page reload
 
     def __init__(self, watcher: Watcher) -> None:
         self._listed: object = None

@@ -108,7 +108,8 @@ class Watcher:
             try:
                 forecast, problem = self._along(*asked), ""
             except Exception as error:  # on this thread it would be seen nowhere
-                forecast, problem = None, explain(error)
+                # Without a forecast nobody has asked for verdicts, so their lack is no error.
+                forecast, problem = None, explain(error) if asked[1] else ""
         failure = None
         if wanted:
             try:

@@ -1,6 +1,7 @@
 // The box in which a formula is typed, with completion and with its error underlined.
 import { type KeyboardEvent, type RefObject, useId, useState } from "react";
 import { isEnter } from "../controls";
+import { Menu } from "../Search";
 import type { Check, Completion } from "./types";
 
 const MOST = 30;
@@ -107,24 +108,17 @@ export function Code({ box, text, span, isDirty, completions, change, apply, rev
         onKeyDown={onKey}
       />
       {found.length > 0 && (
-        <div className="ac-menu" role="listbox" id={id} tabIndex={-1}>
-          {found.map((each, index) => (
-            <div
-              key={index}
-              id={`${id}-${index}`}
-              role="option"
-              tabIndex={-1}
-              aria-selected={index === active}
-              onMouseDown={(event) => {
-                event.preventDefault();
-                pick(each);
-              }}
-            >
-              <code>{each[0]}</code>{" "}
-              <small>{each[3] || each[2].replace("formula", "monitor")}</small>
-            </div>
-          ))}
-        </div>
+        <Menu
+          id={id}
+          items={found}
+          active={active}
+          pick={pick}
+          show={([label, , kind, detail]) => (
+            <>
+              <code>{label}</code> <small>{detail || kind.replace("formula", "monitor")}</small>
+            </>
+          )}
+        />
       )}
     </div>
   );
