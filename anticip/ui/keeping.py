@@ -190,6 +190,15 @@ class Keeper:
                 found.append(Draft(snapshot, written, [path]))
         return found
 
+    def restore(self, draft: Draft) -> None:
+        """Put a draft in the model's place. The file or the edits that it overwrites are kept."""
+        with self.model.lock:
+            self.flush()
+            if self.model.nodes and (self.path or self.recovery.exists()):
+                self.set_aside()
+            self.model.restore(draft.snapshot)
+            self.flush()
+
     def discard(self, draft: Draft) -> None:
         """Stop offering a draft. Its files stay for a while, in case that was a slip."""
         folder = recovery_folder() / "discarded"

@@ -231,8 +231,7 @@ class Session:
         with self.lock:
             if draft := self.draft:
                 if restore:
-                    self.model.restore(draft.snapshot)
-                    self.keeper.flush()
+                    self.keeper.restore(draft)
                 self._drafts.remove(draft)
                 if not (restore and self.keeper.failure):
                     self.keeper.discard(draft)

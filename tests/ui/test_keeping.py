@@ -61,6 +61,24 @@ def test_unsaved_work_is_offered_until_it_is_restored_or_discarded():
     assert ac.Workbench().session.draft is None
 
 
+def test_restoring_keeps_the_file_that_it_overwrites():
+    mine, theirs = ac.Workbench(PATH), ac.Workbench(PATH)
+    theirs.model.add("b")
+    mine.model.add("a")
+    ac.Workbench(PATH).canvas.settle_draft(restore=True)
+    assert names() == ["a"]
+    assert [node.name for node in ac.Workbench(PATH).session.draft.snapshot.nodes] == ["b"]
+
+
+def test_restoring_keeps_the_edits_made_while_it_was_on_offer():
+    ac.Workbench().model.add("old")
+    bench = ac.Workbench()
+    bench.model.add("new")
+    bench.canvas.settle_draft(restore=True)
+    kept = {draft.snapshot.nodes[0].name for draft in ac.Workbench().session.keeper.drafts()}
+    assert kept == {"old", "new"}
+
+
 def test_a_failed_save_is_shown_and_goes_to_recovery(monkeypatch, shown):
     bench = ac.Workbench(PATH)
 
