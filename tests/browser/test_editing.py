@@ -182,3 +182,32 @@ def test_a_large_model_opens_as_groups_and_can_be_searched_and_focused(notebook)
     n.page.keyboard.press("c")
     expect(n.page.locator(".ac-card")).to_have_count(2)
     expect(n.figure("part 123", "failed")).to_have_text("100%")
+
+
+def test_typing_is_kept_however_the_field_is_left(n):
+    def leave(label, text, how):
+        n.select("Fan")
+        n.field(label).fill(text)
+        how()
+        n.page.wait_for_timeout(300)
+        assert n.python(f"print(m.nodes['Fan'].{label.lower()})") == text
+
+    def reload():
+        n.page.reload()
+        n.wait_for_kernel()
+
+    def drop_a_syllable():
+        n.field("Label").dispatch_event("keydown", {"key": "Escape", "isComposing": True})
+        n.page.keyboard.press("Control+s")
+
+    leave("Notes", "escaped", lambda: n.page.keyboard.press("Escape"))
+    leave("Notes", "taken away", lambda: n.python("w.select('Seal')"))
+    leave("Label", "风扇", drop_a_syllable)
+    n.command("docmanager:save")
+    leave("Notes", "reloaded", reload)
+
+
+def test_a_time_that_was_worked_out_is_shown_short(notebook):
+    n = show(notebook, "m = ac.examples.load('aged car'); m.describe(now=200 / 7)")
+    expect(n.field("Time")).to_have_value("28.5714")
+    expect(n.workbench).not_to_contain_text("28.57142")

@@ -1,6 +1,14 @@
 // Small controls that the panels share.
 import type { LucideIcon } from "lucide-react";
-import { type ComponentProps, type KeyboardEvent, type ReactNode, useRef, useState } from "react";
+import {
+  type ComponentProps,
+  type KeyboardEvent,
+  type ReactNode,
+  useEffect,
+  useEffectEvent,
+  useRef,
+  useState,
+} from "react";
 
 export const count = (n: number, noun: string) =>
   `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
@@ -14,6 +22,9 @@ export const classes = (...names: unknown[]) => names.filter(Boolean).join(" ");
 /** Enter, unless it only confirms a choice in an input method, as for Chinese. */
 export const isEnter = (event: KeyboardEvent) =>
   event.key === "Enter" && !event.nativeEvent.isComposing;
+
+export const isSave = (event: { key: string; ctrlKey: boolean; metaKey: boolean }) =>
+  (event.ctrlKey || event.metaKey) && event.key === "s";
 
 type ToolProps = ComponentProps<"button"> & { icon: LucideIcon; label: string; keys?: string };
 
@@ -37,7 +48,10 @@ type FieldProps = Omit<ComponentProps<"input">, "value" | "onChange"> & {
   multiline?: boolean;
 };
 
-/** Text that Python owns. What is typed is sent on Enter or on leaving; Escape takes it back. */
+/**
+ * Text that Python owns. What is typed is sent on Enter, on Ctrl+S, and on leaving the field or the
+ * page. Escape takes back a line, but not notes, which may be long.
+ */
 export function Field({ value, commit, multiline, onKeyDown, onBlur, ...rest }: FieldProps) {
   const [typed, setTyped] = useState<string | null>(null);
   const unsent = useRef<string | null>(null);
@@ -46,6 +60,18 @@ export function Field({ value, commit, multiline, onKeyDown, onBlur, ...rest }: 
     unsent.current = null;
     if (text !== null) commit(text).then(() => unsent.current === null && setTyped(null));
   };
+  const flush = useEffectEvent(send);
+  const isTyping = typed !== null;
+  useEffect(() => {
+    if (!isTyping) return;
+    const leave = () => flush();
+    window.addEventListener("beforeunload", leave);
+    return () => {
+      window.removeEventListener("beforeunload", leave);
+      // A field that is taken away gets no blur. Half a name or number is better dropped.
+      if (multiline) flush();
+    };
+  }, [isTyping, multiline]);
   const Tag = (multiline ? "textarea" : "input") as "input";
   return (
     <Tag
@@ -68,10 +94,12 @@ export function Field({ value, commit, multiline, onKeyDown, onBlur, ...rest }: 
         onBlur?.(event);
       }}
       onKeyDown={(event) => {
-        if (event.key === "Escape") {
+        // An input method's keys are its own: its Escape drops a syllable, not the whole text.
+        if (event.nativeEvent.isComposing) return event.stopPropagation();
+        if (event.key === "Escape" && !multiline) {
           unsent.current = null;
           setTyped(null);
-        } else if (isEnter(event) && !multiline) send();
+        } else if (isSave(event) || (isEnter(event) && !multiline)) send();
         // While there is typing to undo, Ctrl+Z belongs to the field and not to the model.
         if (unsent.current !== null && (event.ctrlKey || event.metaKey)) event.stopPropagation();
         onKeyDown?.(event);

@@ -15,6 +15,7 @@ import "./styles/risk.css";
 import "./styles/monitoring.css";
 import { Bridge, BridgeContext } from "./bridge";
 import { Canvas } from "./canvas/Canvas";
+import { isSave } from "./controls";
 import { Wizard } from "./importing/Wizard";
 import { Inspector } from "./inspector/Inspector";
 import { Matrix } from "./matrix/Matrix";
@@ -37,9 +38,8 @@ const views: Record<string, ComponentType> = {
 // Otherwise typing "d d" here deletes the notebook's cell. The attribute that JupyterLab offers,
 // data-lm-suppress-shortcuts, is not enough: it has to be on whichever element has the focus.
 function keepFromNotebook(event: KeyboardEvent) {
-  const isSave = (event.ctrlKey || event.metaKey) && event.key === "s";
   // React Flow watches the modifier keys on the whole page.
-  if (!isSave && !["Shift", "Control", "Meta"].includes(event.key)) event.stopPropagation();
+  if (!isSave(event) && !["Shift", "Control", "Meta"].includes(event.key)) event.stopPropagation();
 }
 
 function render({ model, el }: RenderProps) {

@@ -3,6 +3,7 @@ import { X } from "lucide-react";
 import { Belief } from "../Belief";
 import { useBridge } from "../bridge";
 import { Button, Choice, classes, count, Field, Row, Section, Tool } from "../controls";
+import { spelt } from "../timeline/axis";
 import type { Overview } from "../types";
 import { useUpdate } from "./update";
 
@@ -57,24 +58,28 @@ export function Summary({ overview }: { overview: Overview }) {
       {overview.selected.length > 1 && <Several overview={overview} />}
       <Section
         title={
-          overview.time === null ? "Findings" : `Findings at ${overview.time_unit} ${overview.time}`
+          overview.time === null
+            ? "Findings"
+            : `Findings at ${overview.time_unit} ${spelt(overview.time)}`
         }
         aside={chance && <small>probability {chance}</small>}
       >
-        {findings.map(([name, title, words, conflict]) => (
-          <div key={name} className={classes("ac-item", conflict && "ac-clash")}>
-            <Button className="ac-link" title={title} onClick={() => reveal(name)}>
-              {conflict && "⚠ "}
-              {title}
-            </Button>
-            <b title={words}>{words}</b>
-            <Tool
-              icon={X}
-              label={`Release ${title}`}
-              onClick={() => bridge.call("observe_node", { name, kind: "is" })}
-            />
-          </div>
-        ))}
+        <div className="ac-list">
+          {findings.map(([name, title, words, conflict]) => (
+            <div key={name} className={classes("ac-item", conflict && "ac-clash")}>
+              <Button className="ac-link" title={title} onClick={() => reveal(name)}>
+                {conflict && "⚠ "}
+                {title}
+              </Button>
+              <b title={words}>{words}</b>
+              <Tool
+                icon={X}
+                label={`Release ${title}`}
+                onClick={() => bridge.call("observe_node", { name, kind: "is" })}
+              />
+            </div>
+          ))}
+        </div>
         {!findings.length && <small>Click a state on the canvas to observe it.</small>}
         {overview.elsewhen > 0 && (
           <small>The timeline has {count(overview.elsewhen, "other event")}.</small>

@@ -3,6 +3,7 @@ import { Upload } from "lucide-react";
 import { type DragEvent, useRef, useState } from "react";
 import { useBridge, useTrait } from "../bridge";
 import { Button, Choice, classes, Section, units } from "../controls";
+import { spelt } from "../timeline/axis";
 import type { Subject } from "../types";
 import { upload } from "../upload";
 import { Curve, type Lifetime } from "./Curve";
@@ -44,7 +45,7 @@ function RemainingLife({ unit }: { unit: string }) {
             Median life left <b>{median}</b> {median !== "never" && units(unit)}
           </span>
           <small>
-            90% in {low} to {high}, if healthy at {life.time ?? "…"}
+            90% in {low} to {high}, if healthy at {life.time === undefined ? "…" : spelt(life.time)}
           </small>
         </>
       )}

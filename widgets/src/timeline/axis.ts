@@ -63,8 +63,12 @@ export function ticks({ window: [start, end] }: Axis): number[] {
   return Array.from({ length }, (_, index) => tidy((first + index) * gap));
 }
 
-export const spelt = (time: number) =>
-  time >= 1e7 || (time > 0 && time < 1e-4) ? time.toExponential() : String(time);
+/** A time as it was typed; or, if it was worked out and has no end, to six digits. */
+export function spelt(exact: number) {
+  const isTyped = tidy(exact) === Number(exact.toPrecision(10));
+  const time = isTyped ? tidy(exact) : Number(exact.toPrecision(6));
+  return time >= 1e7 || (time > 0 && time < 1e-4) ? time.toExponential() : String(time);
+}
 
 /** How many steps of the axis an arrow key asks for. */
 export const stepsOf = (event: { key: string; shiftKey: boolean }) =>
