@@ -56,8 +56,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         if sheet and (evidence or do):
             raise FileError(f"{sheet.name} is not imported yet. Set the evidence after that.")
         self.session = Session(Keeper.awaiting(sheet).model if sheet else source, evidence, do)
-        moment = self.session.moment
-        height = height or (400 if moment.is_timed or moment.snapshot.watch else 560)
+        self._height = height
         self._timeline: Timeline | None = None
         self._monitors: Monitors | None = None
         self._has_monitor_rows = False
@@ -68,8 +67,9 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         self.matrix, self.risk = Matrix(self.canvas), Risk(self.session)
         self.wizard = Wizard(self.session, on_import=self._show_import)
         centre = ipywidgets.Box([self.matrix, self.canvas]).add_class("anticip-centre")
-        main = ipywidgets.HBox([centre, self._side, self.wizard], layout={"height": f"{height}px"})
-        self.children = [main.add_class("anticip-main")]
+        self._main = ipywidgets.HBox([centre, self._side, self.wizard]).add_class("anticip-main")
+        self.children = [self._main]
+        self._leave_room()
         self.add_class("anticip-workbench")
         self._stills: list[Any] = []
         self._still_of: tuple[str, str] | None = None
@@ -230,7 +230,14 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         if self._stills:
             self._photographer.request()
 
+    def _leave_room(self) -> None:
+        """Unless told its height, the canvas shares a laptop's screen with a timeline."""
+        moment = self.session.moment
+        usual = 400 if moment.is_timed or moment.snapshot.watch else 560
+        self._main.layout.height = f"{self._height or usual}px"
+
     def _show_import(self, reader: Reader) -> None:
+        self._leave_room()
         # As a drawing, a large matrix is a tangle of arcs.
         self.matrix.cover(reader == "read_dmatrix" and len(self.model.nodes) > FOLD_ABOVE)
         self.canvas.start_afresh()

@@ -47,3 +47,6 @@ class BokehView(anywidget.AnyWidget):
         self._esm = (STATIC / "plot.js").read_text("utf-8")
         super().__init__(item=serialised(figure))
         self.on_msg(lambda _, message, __: serve_bokeh(self, message))
+
+    def __repr__(self) -> str:
+        return "<A plot, drawn when the notebook runs>"
