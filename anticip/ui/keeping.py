@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import threading
 import time
 import uuid
@@ -162,12 +163,19 @@ class Keeper:
         with self.model.lock, self._writing:
             if self.path is None:
                 return
-            seen, theirs = _digest(self.path), read(self.path)
-            _write_recovery(theirs if keep_mine else self.model, self._new_recovery_path())
-            self._seen, self._kept, self.conflict = seen, theirs.snapshot(), False
-            self.recovery.unlink(missing_ok=True)
-            if not keep_mine:
-                self.model.restore(theirs.snapshot())
+            seen = _digest(self.path)
+            if keep_mine:
+                # Copied and not read: it may be broken, as by a merge, or gone.
+                if seen is not None:
+                    recovery_folder().mkdir(parents=True, exist_ok=True, mode=0o700)
+                    shutil.copyfile(self.path, self._new_recovery_path())
+                self._seen, self._kept = seen, None
+            else:
+                theirs = read(self.path).snapshot()
+                self.set_aside()
+                self._seen, self._kept, self.conflict = seen, theirs, False
+                self.recovery.unlink(missing_ok=True)
+                self.model.restore(theirs)
             self.flush()
 
     def drafts(self) -> list[Draft]:

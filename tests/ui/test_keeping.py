@@ -61,6 +61,21 @@ def test_unsaved_work_is_offered_until_it_is_restored_or_discarded():
     assert ac.Workbench().session.draft is None
 
 
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_mine_can_be_kept_over_a_file_that_cannot_be_read(is_deleted, tmp_path):
+    bench = ac.Workbench(PATH)
+    (tmp_path / PATH).write_text("<<<<<<< HEAD")
+    bench.model.add("a")
+    if is_deleted:
+        (tmp_path / PATH).unlink()
+    with pytest.raises(ac.FileError):
+        bench.canvas.resolve(keep_mine=False)
+    bench.canvas.resolve(keep_mine=True)
+    assert names() == ["a"]
+    kept = [path.read_text() for path in keeping.recovery_folder().iterdir()]
+    assert kept == ([] if is_deleted else ["<<<<<<< HEAD"])
+
+
 def test_restoring_keeps_the_file_that_it_overwrites():
     mine, theirs = ac.Workbench(PATH), ac.Workbench(PATH)
     theirs.model.add("b")
