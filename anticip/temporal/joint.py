@@ -19,6 +19,7 @@ from anticip.temporal.axes import bands, gather, marginal, turn
 from anticip.temporal.coupling import Coupled
 from anticip.temporal.problem import Block
 from anticip.temporal.units import Unit
+from anticip.temporal.unrolled import bridge
 
 MOST_MATRIX = 64  # a larger coupled unit moves vectors, and never has a transition matrix
 MOST_STATES = 2**22
@@ -188,9 +189,11 @@ class Joint:
                 or self.size <= 4 * _PACKED
                 or (future is None and start < self._last and self._is_held(start))
             )
-            weights = (self._by_times if direct else self._by_ends)(
-                index, packs, times, past, future, a if len(earlier) == 1 else None
-            )
+            if direct:
+                shift = a if len(earlier) == 1 else None
+                weights = self._by_times(index, packs, times, past, future, shift)
+            else:
+                weights = self._by_ends(index, packs, times, past, future)
             terms.append((a + b, weights))
         if len(terms) == 1:
             return terms[0][1]
@@ -235,21 +238,13 @@ class Joint:
         return [np.concatenate(parts) for parts in zip(*found, strict=True)]
 
     def _by_ends(
-        self,
-        index: int,
-        packs: list[list[int]],
-        times: Floats,
-        past: Floats,
-        future: Floats | None,
-        shift: float | None,
+        self, index: int, packs: list[list[int]], times: Floats, past: Floats, future: Floats | None
     ) -> list[Floats]:
         """Through each pack's joint distribution at the span's two ends, if the pack is small."""
         start, found = self._anchors[index], []
-        ahead = [unit.ahead(start, times) for unit in self._small]
-        if future is not None:
-            end = self._anchors[index + 1]
-            across = [unit.ahead(start, np.array([end])).mT for unit in self._small]
-            behind = [unit.behind(start, times, end).mT for unit in self._small]
+        end = None if future is None else self._anchors[index + 1]
+        bridges = [bridge(unit, start, times, end) for unit in self._small]
+        across = [unit.ahead(start, np.array([end])).mT for unit in self._small] if end else []
         for pack in packs:
             inside = [
                 i for i, u in enumerate(self._small) if self.scope.index(u.numbers[0]) in pack
@@ -257,10 +252,10 @@ class Joint:
             sizes = [self._small[i].size for i in inside]
             if future is None:
                 found.append(
-                    turn(marginal(past[None], self._shape, pack), [ahead[i] for i in inside])
+                    turn(marginal(past[None], self._shape, pack), [bridges[i] for i in inside])
                 )
             elif math.prod(sizes) ** 2 > min(4 * self.size, WORKING_NUMBERS):
-                found += self._by_times(index, [pack], times, past, future, shift)
+                found += self._by_times(index, [pack], times, past, future, None)
             else:
                 others = [matrix for i, matrix in enumerate(across) if i not in inside]
                 # Turning the other axes leaves the pack's own in front.
@@ -268,12 +263,10 @@ class Joint:
                 ends = gather(past, self._shape, pack) @ carried.reshape(math.prod(sizes), -1).T
                 paired = np.arange(2 * len(sizes)).reshape(2, -1).T.ravel()
                 ends = ends.reshape(sizes * 2).transpose(paired).reshape(1, -1)
-                bridges = [
-                    (ahead[i][:, :, None] * behind[i][:, None]).reshape(len(times), -1, size)
-                    for i, size in zip(inside, sizes, strict=True)
-                ]
                 step = max(1, WORKING_NUMBERS // ends.size)
-                parts = ([b[t : t + step] for b in bridges] for t in range(0, len(times), step))
+                parts = (
+                    [bridges[i][t : t + step] for i in inside] for t in range(0, len(times), step)
+                )
                 found.append(np.concatenate([turn(ends, part) for part in parts]))
         return found
 
