@@ -69,12 +69,7 @@ def infer(
     Raises `ImpossibleEvidence`, which names the findings at fault, if P(evidence) is zero.
     """
     check_question("infer", model, method)
-    if not isinstance(single_fault, bool):
-        single_fault = names(single_fault, "node", "single_fault=")
-    at = None if at is None else time_of(at, "at=")
-    view, settings = model.derived.get(__name__), Settings(method, samples, seed)
-    if view is None or view.key != (model.revision, at, single_fault):
-        view = model.derived[__name__] = _view(model, at, single_fault, view)
+    view, settings = _view_of(model, at, single_fault), Settings(method, samples, seed)
     if view.layout is None:
         return infer_static(model, evidence, do, settings)
     if view.static is not None:
@@ -90,6 +85,32 @@ def infer(
     error = None if found.error is None else found.error[..., :width]
     labels = found.index if found.dim else None
     return Beliefs(view.layout, found.values[..., :width], found.log_evidence, error, labels)
+
+
+def static_view(
+    model: Model, at: float | None = None, single_fault: bool | Iterable[str] = False
+) -> tuple[Model, Evidence]:
+    """The static network that `infer` asks, and the findings that it assumes. Don't edit it.
+
+    Its nodes are the model's, in order, and then any helpers. It is kept with its circuits.
+    """
+    view = _view_of(model, at, single_fault)
+    if view.dynamic is not None:
+        raise TooWide(
+            "Too many processes depend on one another to be seen as one static network. "
+            "infer and forecast still answer."
+        )
+    return view.static or model, view.assumed or {}
+
+
+def _view_of(model: Model, at: float | None, single_fault: bool | Iterable[str]) -> _View:
+    if not isinstance(single_fault, bool):
+        single_fault = names(single_fault, "node", "single_fault=")
+    at = None if at is None else time_of(at, "at=")
+    view: _View | None = model.derived.get(__name__)
+    if view is None or view.key != (model.revision, at, single_fault):
+        view = model.derived[__name__] = _view(model, at, single_fault, view)
+    return view
 
 
 def _view(

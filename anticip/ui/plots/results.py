@@ -1,8 +1,7 @@
-"""`plot`: a Bokeh figure of any result. `draw.register` adds a type."""
+"""`plot`: a Bokeh figure of any result."""
 
 import inspect
 import math
-from functools import singledispatch
 from typing import Any
 
 import numpy as np
@@ -19,8 +18,19 @@ from anticip.temporal.trajectories import Trajectories
 from anticip.temporal.wait import Wait
 from anticip.ui import shaping
 from anticip.ui.lines import Choice, chosen_lines, label_of, lines_of, trace, usual_lines
-from anticip.ui.plots import charts, replays, style
+from anticip.ui.plots import (  # noqa: F401  each registers its types with `draw`
+    cases,
+    charts,
+    evaluations,
+    explanations,
+    fleets,
+    repairs,
+    replays,
+    style,
+    troubleshooting,
+)
 from anticip.ui.plots.charts import Series
+from anticip.ui.plots.drawing import draw
 from anticip.ui.plots.embedding import BokehView
 
 MOST_ROWS = 30  # bars or lanes, unless more are asked for by name
@@ -60,19 +70,6 @@ def _drawn(result: object, options: dict[str, Any]) -> Any:
             f"The plot of a {type(result).__name__} has no option {listing(sorted(odd))}. {takes}"
         )
     return drawer(result, **options)
-
-
-@singledispatch
-def draw(result: Any, **_: Any) -> Any:
-    """The figure of one result. The keywords of a registered function are options of `plot`."""
-    from bokeh.models import LayoutDOM
-
-    if isinstance(result, LayoutDOM):
-        return result
-    raise AnticipError(
-        f"plot cannot draw a {type(result).__name__}. Give it the result of a question, such as "
-        "infer, forecast, remaining_life or fit_lifetime; a model draws itself when displayed."
-    )
 
 
 draw.register(Replay, replays.of_replay)

@@ -1,0 +1,1 @@
+"""Past cases, recalled and fused with the network."""

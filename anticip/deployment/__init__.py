@@ -1,0 +1,1 @@
+"""From a prototype to a system in the field: checks, evaluation and hand-off."""

@@ -1,0 +1,1 @@
+"""Numbers and structure from tables of cases."""

@@ -1,0 +1,1 @@
+"""Plots of learning, and of a diagnoser's evaluation."""

@@ -1,0 +1,1 @@
+"""Plots of repair plans, testability and decision trees."""
