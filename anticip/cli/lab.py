@@ -1,4 +1,4 @@
-"""The `anticip` command."""
+"""`anticip lab`: open a model, or the tour, in JupyterLab."""
 
 import argparse
 import itertools
@@ -6,13 +6,12 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote
 
 import nbformat
 
-from anticip.errors import AnticipError, FileError
+from anticip.errors import FileError
 from anticip.formats.files import is_sheet, read
 from anticip.tables import read_sheets
 from anticip.ui.keeping import is_native
@@ -21,7 +20,7 @@ _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
 def _start_notebook() -> str:
-    package = Path(__file__).parent
+    package = Path(__file__).parents[1]
     installed, checkout = (root / "notebooks" / "start.ipynb" for root in (package, package.parent))
     return (installed if installed.exists() else checkout).read_text("utf-8")
 
@@ -79,27 +78,17 @@ def _launch(command: list[str]) -> int:
     return subprocess.call(command)
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(
-        prog="anticip", description="Diagnosis with Bayesian networks."
-    )
-    commands = parser.add_subparsers(dest="command", required=True)
-    lab = commands.add_parser(
-        "lab",
-        help="open a model, or the tour, in JupyterLab",
-        description="Open a notebook in JupyterLab, making it in this folder if need be.",
-        epilog="Other options, such as --port=8890 or --no-browser, are passed to JupyterLab.",
-        allow_abbrev=False,
-    )
-    lab.add_argument(
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.description = "Open a notebook in JupyterLab, making it in this folder if need be."
+    parser.epilog = "Other options, such as --port=8890 or --no-browser, are passed to JupyterLab."
+    parser.add_argument(
         "model", nargs="?", type=Path, help="a model's file, old or new, or a notebook"
     )
-    known, others = parser.parse_known_args(arguments)
-    try:
-        notebook = notebook_for(known.model, Path.cwd())
-    except AnticipError as error:
-        print(f"anticip: {error}", file=sys.stderr)
-        return 1
+    parser.set_defaults(others=[])
+
+
+def run(options: argparse.Namespace) -> int:
+    notebook, others = notebook_for(options.model, Path.cwd()), options.others
     print(f"Opening {notebook.name}. Run its cells with Shift+Enter.", flush=True)
     root = Path.cwd() if notebook.is_relative_to(Path.cwd()) else notebook.parent
     command = [sys.executable, "-m", "jupyterlab", str(notebook)]

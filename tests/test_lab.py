@@ -4,6 +4,7 @@ import pytest
 
 import anticip as ac
 from anticip import cli
+from anticip.cli import lab
 
 
 @pytest.fixture
@@ -11,7 +12,7 @@ def launched(tmp_path, monkeypatch):
     """The commands that would have started JupyterLab."""
     commands = []
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(cli, "_launch", lambda command: commands.append(command) or 0)
+    monkeypatch.setattr(lab, "_launch", lambda command: commands.append(command) or 0)
     return commands
 
 
