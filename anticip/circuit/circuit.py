@@ -1,6 +1,7 @@
 """A circuit: posteriors for any likelihoods, from one plan."""
 
 import copy
+import functools
 import itertools
 import math
 from collections.abc import Sequence
@@ -22,6 +23,7 @@ _TRUSTED_TOTAL = 1e-200
 _MOST_INSTRUCTIONS = 2**24 * 4 // 5
 _LEAST_DENSE_COST = 2**16
 _MOST_LOWERED_PRODUCTS = 2**24
+_SLOPES_AT_ONCE = 2**18
 
 
 class _Runner(Protocol):
@@ -58,6 +60,8 @@ class Circuit:
         self._loaded: Loaded | None = None
         self._nonzero = np.zeros(0, bool)
         self._runner: _Runner
+        # The same plan with its tables given as likelihoods. It serves all numbers, so is shared.
+        self._opened = functools.cache(functools.partial(Circuit, plan, [], reused=reused))
         if reused and plan.products <= _MOST_LOWERED_PRODUCTS:
             self._lower(_flat(factors) > 0, None)
         self._fill(factors)
@@ -125,6 +129,38 @@ class Circuit:
         weights[possible] = self._normalised(weights[possible])
         return weights, logs
 
+    def slopes(
+        self, likelihoods: Floats, weights: Floats | None = None
+    ) -> tuple[list[Floats], Floats]:
+        """Σ weight × ∂ log total / ∂ entry over the cases, for each factor; and the log totals.
+
+        Entries that are zero have their slopes too. A case whose total is zero adds nothing.
+        """
+        runner, tables = self._opened()._runner, _flat(self._factors)
+        weights = np.ones(len(likelihoods)) if weights is None else weights
+        summed, logs = np.zeros(len(tables)), np.empty(len(likelihoods))
+        batch = min(max(_SLOPES_AT_ONCE // len(tables), 32), len(likelihoods))
+        given = np.empty((batch, self.width + len(tables)))
+        given[:, self.width :] = tables
+        for start in range(0, len(likelihoods), batch or 1):
+            rows = slice(start, start + batch)
+            part = given[: len(logs[rows])]
+            part[:, : self.width] = likelihoods[rows]
+            found = runner.run(part, False, True)
+            logs[rows], tiny = log(found[:, 0]), found[:, 0] < _TRUSTED_TOTAL
+            shares = weights[rows] / np.where(tiny, np.inf, found[:, 0])
+            summed += shares @ found[:, 1 + self.width :]
+            if tiny.any():
+                found = runner.run(log(part[tiny]), True, True)
+                logs[rows][tiny] = found[:, 0]
+                over = found[:, 1 + self.width :] - np.nan_to_num(found[:, :1], neginf=np.inf)
+                summed += weights[rows][tiny] @ np.exp(np.minimum(over, 690))
+        ends = itertools.accumulate(factor.table.size for factor in self._factors)
+        return [
+            summed[end - table.size : end].reshape(table.shape)
+            for (_, table), end in zip(self._factors, ends, strict=True)
+        ], logs
+
     def _normalised(self, weights: Floats) -> Floats:
         # By each variable's own sum, so that a certain state comes out as exactly 1.
         weights /= np.add.reduceat(weights, self._starts, axis=1).repeat(self._repeats, axis=1)
@@ -138,4 +174,4 @@ def _worth_lowering(plan: Plan) -> int:
 
 
 def _flat(factors: Sequence[Factor]) -> Floats:
-    return np.concatenate([factor.table for factor in factors], axis=None)
+    return np.concatenate([np.zeros(0), *(factor.table for factor in factors)], axis=None)

@@ -22,7 +22,7 @@ class Compiled:
         self.revision, self.layout = revision, layout
         self.network: Network = Network(layout, previous.network if previous else None)
         self._sizes = list(layout.sizes)
-        self._factors = self.network.factors(self.network.everything(), {}, self._sizes)
+        self.factors = self.network.factors(self.network.everything(), {}, self._sizes)
         self._asked = [(node,) for node in range(len(layout.sizes))]
         self._earlier: Circuit | None = None
         self.plan: Plan | None
@@ -31,20 +31,20 @@ class Compiled:
             self._earlier = vars(previous).get("circuit", previous._earlier)
         else:
             self.plan = (
-                plan_for(self._sizes, self._asked, self._factors, runs=REUSED)
+                plan_for(self._sizes, self._asked, self.factors, runs=REUSED)
                 if self._asked
                 else None
             )
 
     def _shape(self) -> object:
-        return self._asked, self._sizes, [factor.scope for factor in self._factors]
+        return self._asked, self._sizes, [factor.scope for factor in self.factors]
 
     @cached_property
     def circuit(self) -> Circuit:
         assert self.plan is not None
         if self._earlier:
-            return self._earlier.with_numbers(self._factors)
-        return Circuit(self.plan, self._factors, reused=True)
+            return self._earlier.with_numbers(self.factors)
+        return Circuit(self.plan, self.factors, reused=True)
 
 
 def compiled(model: Model, cut: frozenset[str]) -> Compiled:
