@@ -17,6 +17,7 @@ from anticip.model import Node
 from anticip.ui import picture
 from anticip.ui.findings import Finding, successors
 from anticip.ui.keeping import SUFFIX
+from anticip.ui.marks import marked
 from anticip.ui.panel import Panel, command, json_trait
 from anticip.ui.readings import approximation, conflict_of, readings
 from anticip.ui.scene import (
@@ -41,7 +42,8 @@ class Canvas(Panel):
     readings = json_trait()
     selection = json_trait()
     status = json_trait()
-    covered = False  # while the D-matrix hides the drawing, which is then not kept up
+    marks = json_trait()
+    covered = False  # while a sheet hides the drawing, which is then not kept up
 
     def __init__(self, session: Session) -> None:
         self._nodes = session.moment.snapshot.nodes
@@ -110,7 +112,8 @@ class Canvas(Panel):
             self.show(readings=readings(scene.cards, session.moment, session.answer))
         self._read = read
         selection = {"names": session.selection, "revealed": self._revealed}
-        self.show(selection=selection, status=self._status())
+        marks = marked(scene.cards, [mark for some in session.marks.values() for mark in some])
+        self.show(selection=selection, status=self._status(), marks=marks)
 
     def _uncover(self, names: Sequence[str]) -> None:
         if not set(names) <= self.drawn().corners().keys():

@@ -3,7 +3,7 @@
 import csv
 import io
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -167,6 +167,31 @@ def grid_of(model: Model, name: str) -> Grid | None:
         case NoisyMax() as noisy:
             return _noisy_max(node, parents, noisy)
     return None
+
+
+def cell_of(
+    model: Model, name: str, given: Mapping[str, str] | str, state: str | None
+) -> tuple[int, int] | None:
+    """The row and column of a number in a node's grid, if the grid has it.
+
+    `given` is the state of each parent for a table, of one parent for a noisy link, or else
+    "leak" or "miss". `state` is the node's own, where the grid has a column for each.
+    """
+    grid = grid_of(model, name)
+    if grid is None:
+        return None
+    column = grid.node.index(state) if state and grid.sums else 0
+    if isinstance(given, str):
+        labels = [given, {"leak": "always" if grid.sums else "no cause"}.get(given, "any cause")]
+    elif isinstance(grid.node.distribution, NoisyOr | NoisyMax):
+        labels = [text for p, value in given.items() for text in (title_of(model.nodes[p]), value)]
+    else:
+        row = 0
+        for parent in (model.nodes[each] for each in grid.node.parents):
+            row = row * len(parent.states) + parent.index(given.get(parent.name, parent.healthy))
+        return row, column
+    rows = (row for row in range(len(grid.values)) if list(grid.labels(row)) == labels)
+    return next(((row, column) for row in rows), None)
 
 
 def _noisy_or(node: Node, parents: Sequence[Node], noisy: NoisyOr) -> Grid:

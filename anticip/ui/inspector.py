@@ -33,14 +33,22 @@ class Inspector(TimingEditor, Figures):
     grid = json_trait()
     overview = json_trait()
     names = json_trait()
+    cursor = json_trait()
 
     def __init__(self, session: Session) -> None:
         self._drafts: dict[str, tuple[object, Drafts]] = {}
         self._page = ("", 0)
+        self._pointed = session.selection
         super().__init__(session)
 
     def refresh(self) -> None:
         session, nodes = self.session, self.session.model.nodes
+        if cell := session.cell:
+            session.cell, self._page = None, cell[:2]
+            self.show(cursor=(*cell, session.revealed))
+        elif self._pointed != session.selection:
+            self.show(cursor=None)
+        self._pointed = session.selection
         if len(session.selection) == 1:
             node = nodes[session.selection[0]]
             self.show(subject=self._subject(node), grid=self._page_of(node), overview=None)
@@ -141,10 +149,6 @@ class Inspector(TimingEditor, Figures):
         with self.session.step(gesture):
             waiting = grid.apply(self.session.model, rows)
         self._drafts[grid.node.name] = self._outline(grid.node), waiting
-
-    @command
-    def open_monitors(self) -> None:
-        self.session.wants_monitors = True
 
     @command
     def enter(self, name: str, row: int, column: int, text: str, gesture: object = None) -> None:

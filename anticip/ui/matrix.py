@@ -41,15 +41,21 @@ class Matrix(Panel):
         self._axes: tuple[list[Node], list[Node]] = [], []
         super().__init__(canvas.session)
 
+    def set_visible(self, is_visible: bool) -> None:
+        super().set_visible(is_visible)
+        self._revealed = self.session.revealed
+        if not is_visible:
+            self._refresh()
+
     def refresh(self) -> None:
         session = self.session
         if self._revealed != session.revealed:
             self._revealed = session.revealed
             # What has no row or column can be shown only in the drawing.
             lines = {node.name for side in self._axes for node in side}
-            if self._canvas.covered and self._nodes and not lines.issuperset(session.selection):
+            if self.is_visible and self._nodes and not lines.issuperset(session.selection):
                 self.cover(False)
-        if not self._canvas.covered:
+        if not (self.is_visible and self._canvas.covered):
             self._nodes = None
             self.show(grid=None, readings=None)
             return
@@ -98,11 +104,7 @@ class Matrix(Panel):
     @command
     def cover(self, on: bool = True) -> None:
         """Show the matrix, or with `on=False` the drawing again."""
-        with self.session.lock:
-            if on and self._canvas.is_focused:  # its node may be deleted meanwhile
-                self._canvas.focus_on(None)
-            self._canvas.covered = on
-            self.session.changed()
+        self.session.bring_up("D-matrix" if on else "Network")
 
     @command
     def enter(self, faults: Sequence[str], tests: Sequence[str], text: str) -> None:

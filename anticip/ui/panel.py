@@ -1,6 +1,6 @@
 """The base of the widgets that show a session and act on it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,6 +10,8 @@ import msgspec
 import traitlets
 
 from anticip.errors import AnticipError
+from anticip.ui.grids import cell_of
+from anticip.ui.marks import Mark
 from anticip.ui.session import Session
 
 STATIC = Path(__file__).parent / "static"
@@ -42,7 +44,7 @@ class Panel(anywidget.AnyWidget):
 
     A subclass names its React component in `view`, sets its traits from the session in `refresh`,
     and marks with `@command` what the front end may call. Both run with the session's lock held,
-    and their errors are shown in the workbench.
+    and their errors are shown in the workbench. A panel that is out of view is not refreshed.
     """
 
     view = traitlets.Unicode().tag(sync=True)
@@ -58,10 +60,12 @@ class Panel(anywidget.AnyWidget):
             ) from None
         super().__init__(carrier=_carrier())
         self.session = session
+        self.is_visible = True
+        self._marks: tuple[Mark, ...] = ()
         self.add_class("anticip-panel")
         self.on_msg(self._received)
         with session.lock:
-            self._stop: Callable[[], None] | None = session.observe(self._refresh)
+            self._stop: Callable[[], None] | None = session.observe(self._keep_up)
             self._refresh()
 
     def refresh(self) -> None:
@@ -73,6 +77,37 @@ class Panel(anywidget.AnyWidget):
         for name, value in values.items():
             setattr(self, name, msgspec.json.encode(value).decode())
 
+    def set_visible(self, is_visible: bool) -> None:
+        """Come into view, or leave it."""
+        with self.session.lock:
+            self.is_visible = is_visible
+            self.mark(*self._marks)
+            self._keep_up()
+
+    def mark(self, *marks: Mark) -> None:
+        """Point out nodes on the canvas while this panel is in view; with no marks, stop."""
+        self._marks, shown = marks, marks if self.is_visible else ()
+        if self.session.marks.get(self, ()) != shown:
+            self.session.marks[self] = shown
+            self.session.changed()
+
+    @command
+    def bring_up(self, title: str) -> None:
+        """Show a tab or a sheet of the workbench, as `Workbench.show` does."""
+        self.session.bring_up(title)
+
+    @command
+    def show_parameter(
+        self, name: str, given: Mapping[str, str] | str | None = None, state: str | None = None
+    ) -> None:
+        """Select a node, and put the inspector's cursor in one of its numbers; see `cell_of`."""
+        session = self.session
+        with session.lock:
+            cell = cell_of(session.model, name, given or {}, state)
+            session.select([name], reveal=True)
+            session.cell = cell and (name, *cell)
+            session.bring_up("Inspector")
+
     @command
     def undo(self) -> None:
         self.session.undo()
@@ -80,6 +115,10 @@ class Panel(anywidget.AnyWidget):
     @command
     def redo(self) -> None:
         self.session.redo()
+
+    def _keep_up(self) -> None:
+        if self.is_visible:
+            self._refresh()
 
     def _refresh(self) -> None:
         with self.hold_sync():

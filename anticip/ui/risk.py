@@ -1,10 +1,12 @@
 """The panel that ranks faults by probability times severity."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
 import traitlets
 
+from anticip.model import Node
 from anticip.troubleshooting.risk import ranking
 from anticip.ui.panel import Panel, command, json_trait
 from anticip.ui.readings import approximation, suspects
@@ -13,35 +15,33 @@ from anticip.ui.session import Session
 MOST_ROWS = 100
 
 
+def has_severities(nodes: Iterable[Node]) -> bool:
+    return any(node.role == "fault" and node.severity is not None for node in nodes)
+
+
 class Risk(Panel):
     """Shows `rank_risk` for the present findings."""
 
     view = traitlets.Unicode("risk").tag(sync=True)
-    watched = traitlets.Bool().tag(sync=True)  # set by the front end; a hidden tab costs nothing
     table = json_trait()
 
     def __init__(self, session: Session) -> None:
         self._order, self._causes = "risk", False
         self._ranked: tuple[object, ...] = (None, None)
         super().__init__(session)
-        self.observe(lambda _: session.changed(), "watched")
-
-    def is_relevant(self) -> bool:
-        nodes = self.session.model.nodes.values()
-        return any(node.role == "fault" and node.severity is not None for node in nodes)
 
     def refresh(self) -> None:
         session = self.session
         ranked = session.answer, session.moment
         is_new = any(a is not b for a, b in zip(ranked, self._ranked, strict=True))
-        if self.watched and is_new and not session.is_solving:
+        if is_new and not session.is_solving:
             self._ranked = ranked
             self.show(table=self._table())
 
     def _table(self) -> dict[str, Any]:
         answer, nodes = self.session.answer, self.session.moment.snapshot.nodes
         table = {"order": self._order, "causes": self._causes, "rows": [], "total": 0}
-        if not (answer and answer.beliefs and answer.prior and self.is_relevant()):
+        if not (answer and answer.beliefs and answer.prior and has_severities(nodes)):
             return table
         # The nodes are the present ones: a new severity needs no new answer.
         frame = ranking(nodes, answer.prior, answer.beliefs, causes=self._causes)

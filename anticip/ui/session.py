@@ -12,9 +12,11 @@ from typing import TYPE_CHECKING, Any, Literal
 from anticip.errors import AnticipError
 from anticip.model import Model, Snapshot
 from anticip.temporal.history import time_of
-from anticip.ui.findings import Finding, arguments, checked, successors
+from anticip.ui.arguments import Arguments
+from anticip.ui.findings import Finding, successors
 from anticip.ui.jobs import Job
 from anticip.ui.keeping import Draft, Keeper
+from anticip.ui.marks import Mark
 from anticip.ui.solver import Answer, Moment, Solver
 
 if TYPE_CHECKING:
@@ -70,8 +72,12 @@ class Session:
         self.answer: Answer | None = None
         self.playback: Playback | None = None
         """Telemetry that is being replayed. It then has the cursor, and gives the answers."""
-        self.wants_monitors = False
-        """Set to have the workbench bring up the panel of monitors."""
+        self.bring_up: Callable[[str], object] = lambda title: None
+        """Shows a tab or a sheet by its title, if the session is in a workbench."""
+        self.marks: dict[object, tuple[Mark, ...]] = {}
+        """What each panel in view marks on the canvas."""
+        self.cell: tuple[str, int, int] | None = None
+        """A node, row and column that the inspector is yet to put its cursor in."""
         self.selection: tuple[str, ...] = ()
         self.revealed = 0
         """Grows whenever the canvas should bring the selection into view."""
@@ -92,20 +98,20 @@ class Session:
     @property
     def evidence(self) -> MutableMapping[str, Any]:
         """The findings, as `infer` takes them. Change an item, or assign a new mapping."""
-        return _Arguments(self, forced=False)
+        return Arguments(self, forced=False)
 
     @evidence.setter
     def evidence(self, findings: Mapping[str, Any] | None) -> None:
-        _Arguments(self, forced=False).replace(findings)
+        Arguments(self, forced=False).replace(findings)
 
     @property
     def do(self) -> MutableMapping[str, Any]:
         """The states that nodes are forced into."""
-        return _Arguments(self, forced=True)
+        return Arguments(self, forced=True)
 
     @do.setter
     def do(self, states: Mapping[str, Any] | None) -> None:
-        _Arguments(self, forced=True).replace(states)
+        Arguments(self, forced=True).replace(states)
 
     @property
     def beliefs(self) -> "Beliefs":
@@ -327,49 +333,3 @@ class Session:
                     if self.notice != (notice := Notice("error", explain(error))):
                         self.notice = notice
                         self.changed()
-
-
-class _Arguments(MutableMapping[str, Any]):
-    """A session's evidence, or its interventions, as a live dict."""
-
-    def __init__(self, session: Session, *, forced: bool) -> None:
-        self._session, self._forced = session, forced
-
-    def copy(self) -> dict[str, Any]:
-        moment = self._session.moment
-        nodes = {node.name: node for node in moment.snapshot.nodes}
-        return arguments(moment.findings, nodes, forced=self._forced)
-
-    def replace(self, given: Mapping[str, Any] | None) -> None:
-        with self._session.lock:
-            findings = checked(self._session.model.nodes, given, forced=self._forced)
-            self._session.set_findings({**dict.fromkeys(self), **findings})
-
-    def __getitem__(self, name: str) -> Any:
-        with self._session.lock:
-            finding = self._session.moment.findings[name]
-            if (finding.kind == "do") != self._forced:
-                raise KeyError(name)
-            return finding.value(self._session.model.nodes[name])
-
-    def __setitem__(self, name: str, value: Any) -> None:
-        with self._session.lock:
-            findings = checked(self._session.model.nodes, {name: value}, forced=self._forced)
-            self._session.set_findings({name: findings.get(name)})
-
-    def __delitem__(self, name: str) -> None:
-        if name not in self:
-            raise KeyError(name)
-        self[name] = None
-
-    def clear(self) -> None:
-        self.replace(None)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.copy())
-
-    def __len__(self) -> int:
-        return len(self.copy())
-
-    def __repr__(self) -> str:
-        return repr(self.copy())

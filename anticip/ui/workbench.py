@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, MutableMapping
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import ipywidgets
 from IPython.display import DisplayHandle, display
@@ -13,6 +14,7 @@ from anticip.formats.files import is_sheet
 from anticip.model import Model
 from anticip.ui import picture
 from anticip.ui.canvas import Canvas
+from anticip.ui.desk import Desk, Place
 from anticip.ui.importing.recipe import Reader
 from anticip.ui.importing.wizard import Wizard
 from anticip.ui.inspector import Inspector
@@ -20,7 +22,7 @@ from anticip.ui.jobs import Job
 from anticip.ui.keeping import Keeper
 from anticip.ui.matrix import Matrix
 from anticip.ui.remarks import Remarks
-from anticip.ui.risk import Risk
+from anticip.ui.risk import Risk, has_severities
 from anticip.ui.scene import FOLD_ABOVE
 from anticip.ui.session import Session, Source
 
@@ -61,25 +63,49 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         self._monitors: Monitors | None = None
         self._has_monitor_rows = False
         self.canvas = Canvas(self.session)
-        self.inspector = Inspector(self.session)
-        self._panels: list[tuple[str, ipywidgets.Widget, Callable[[], bool]]] = []
-        self._side = ipywidgets.Tab().add_class("anticip-side")
-        self.matrix, self.risk = Matrix(self.canvas), Risk(self.session)
+        self._desk = desk = Desk(self.canvas)
+        self._furnish()
+        self.inspector: Inspector = self.show("Inspector")
+        self.matrix: Matrix = desk.widget("D-matrix")
         self.wizard = Wizard(self.session, on_import=self._show_import)
-        centre = ipywidgets.Box([self.matrix, self.canvas]).add_class("anticip-centre")
-        self._main = ipywidgets.HBox([centre, self._side, self.wizard]).add_class("anticip-main")
+        self._main = ipywidgets.HBox([desk.centre, desk.side, desk, self.wizard])
+        self._main.add_class("anticip-main")
         self.children = [self._main]
         self._leave_room()
         self.add_class("anticip-workbench")
         self._stills: list[Any] = []
         self._still_of: tuple[str, str] | None = None
         self._photographer = Job(self._update_stills, delay=_STILL_DELAY)
-        self.add_panel("Inspector", self.inspector)
-        self.add_panel("Risk", self.risk, when=self.risk.is_relevant)
-        self.add_panel("Report", Remarks(self.session), when=lambda: bool(self.model.report))
         self.session.observe(self._arrange)
         if sheet:
             self.wizard.browse(str(sheet))
+
+    def _furnish(self) -> None:
+        session = self.session
+
+        def later(module: str, name: str) -> Callable[[], ipywidgets.Widget]:
+            return lambda: getattr(import_module(f"anticip.ui.{module}"), name)(session)
+
+        self._desk.places |= {
+            "Inspector": Place(lambda: Inspector(session)),
+            "Diagnose": Place(later("diagnosing", "Diagnose")),
+            "Why": Place(later("why", "Why")),
+            "Cases": Place(later("cases", "Cases")),
+            "Monitors": Place(self._make_monitors),
+            "Risk": Place(lambda: Risk(session), lambda: has_severities(self.model.nodes.values())),
+            "Report": Place(lambda: Remarks(session), lambda: bool(self.model.report)),
+            "D-matrix": Place(lambda: Matrix(self.canvas), is_sheet=True),
+            "Testability": Place(later("testability", "Testability"), is_sheet=True),
+            "Circuit": Place(later("arithmetic", "Arithmetic"), is_sheet=True),
+        }
+
+    def show(self, title: str) -> Any:
+        """Bring a panel into view, and return it.
+
+        The tabs are "Inspector", "Diagnose", "Why", "Cases", "Monitors", "Risk" and "Report". The
+        sheets "D-matrix", "Testability" and "Circuit" cover the canvas, until "Network" is shown.
+        """
+        return self._desk.turn_to(title)
 
     @property
     def model(self) -> Model:
@@ -132,15 +158,16 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
     @property
     def monitors(self) -> "Monitors":
         """The formula editor, which holds the telemetry. It is made when first needed."""
-        with self.session.lock:
-            if self._monitors is None:
-                from anticip.ui.monitoring.editor import Monitors
-                from anticip.ui.monitoring.watcher import Watcher
+        return cast("Monitors", self._desk.widget("Monitors"))
 
-                watcher = Watcher(self.session, lambda: self.timeline.window, self._show_monitors)
-                self._monitors = Monitors(watcher)
-                self.add_panel("Monitors", self._monitors)
-            return self._monitors
+    def _make_monitors(self) -> "Monitors":
+        from anticip.ui.monitoring.editor import Monitors
+        from anticip.ui.monitoring.watcher import Watcher
+
+        session = self.session
+        watcher = Watcher(session, lambda: self.timeline.window, lambda: self.show("Monitors"))
+        self._monitors = Monitors(watcher)
+        return self._monitors
 
     def replay(self, signals: "Signals | Iterable[Samples]", **options: Any) -> "Workbench":
         """Replay the monitors on a table, a file or a live iterable, with `replay`'s keywords.
@@ -150,11 +177,8 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         self.monitors.load(signals, **options)
         with self.session.lock:
             self._arrange()
-            self._show_monitors()
+            self.show("Monitors")
         return self
-
-    def _show_monitors(self) -> None:
-        self._side.selected_index = self._side.children.index(self.monitors)
 
     def select(self, *names: str) -> None:
         """Select nodes and bring them into view."""
@@ -201,22 +225,12 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
             if below:
                 self.children = [*self.children, panel]
             else:
-                self._panels.append((title, panel, when))
-                self._arrange()
+                self._desk.places[title] = Place(lambda: panel, when)
+                self._desk.widget(title)
+                self.session.changed()
 
     def _arrange(self) -> None:
-        titles, panels = zip(
-            *((t, panel) for t, panel, when in self._panels if when()), strict=True
-        )
-        if panels != self._side.children:
-            chosen = self._side.titles[self._side.selected_index or 0] if self._side.titles else ""
-            self._side.children, self._side.titles = panels, titles
-            self._side.selected_index = titles.index(chosen) if chosen in titles else 0
         session = self.session
-        if session.wants_monitors:
-            session.wants_monitors = False
-            _ = self.monitors
-            self._show_monitors()
         if self._monitors is None and session.moment.snapshot.watch:
             _ = self.monitors
         if self._timeline is None and (session.moment.is_timed or session.playback):
@@ -242,7 +256,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         self.matrix.cover(reader == "read_dmatrix" and len(self.model.nodes) > FOLD_ABOVE)
         self.canvas.start_afresh()
         self._arrange()
-        self._side.selected_index = self._side.titles.index("Report")
+        self.show("Report")
 
     def _still(self) -> dict[str, str]:
         with self.session.lock:
@@ -271,15 +285,10 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
 
     def close(self) -> None:
         """Take the workbench off the page. The model's edits are still saved."""
-        if hasattr(self, "_panels"):
+        if hasattr(self, "_photographer"):
             self._stills = []
             self.session.close()
-            for panel in (
-                self.canvas,
-                self.matrix,
-                self.wizard,
-                *(panel for _, panel, _ in self._panels),
-            ):
+            for panel in (self.canvas, self.wizard, self._desk):
                 panel.close()
             if self._timeline:
                 self._timeline.close()

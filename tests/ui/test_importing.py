@@ -146,14 +146,14 @@ def pump(opened):
 
 
 def test_risk_follows_the_evidence_and_the_severity(pump, shown):
-    pump.risk.watched = True
+    risk = pump.show("Risk")
     pump.evidence["Puddle"] = "failed"
-    rows = shown(pump.risk, "table")["rows"]
+    rows = shown(risk, "table")["rows"]
     expected = ac.rank_risk(pump.model, {"Puddle": "failed"})
     assert [row[0][0] for row in rows] == list(expected.index)
     assert [row[2] for row in rows] == pytest.approx(list(expected.risk))
     pump.inspector.set_figure("Stuck", "node", "severity", "1e9")
-    assert shown(pump.risk, "table")["rows"][0][0][0] == "Stuck"
+    assert shown(risk, "table")["rows"][0][0][0] == "Stuck"
 
 
 def test_figures_are_edited_and_the_source_row_is_found(pump):

@@ -57,11 +57,11 @@ FRAME = pd.DataFrame({"time": [0, 10, 20, 30], "T": [20, 90, np.nan, 70], "load"
 
 def test_a_model_without_monitors_gets_no_panel_until_it_asks(bench):
     assert bench.session.wait(60)
-    assert "Monitors" not in bench._side.titles
+    assert bench._desk.places["Monitors"].widget is None
     with bench.session.reporting():
-        bench.inspector.open_monitors()
+        bench.inspector.bring_up("Monitors")
     assert bench.session.wait(60)
-    assert bench._side.titles[bench._side.selected_index] == "Monitors"
+    assert bench._desk.tab == "Monitors"
 
 
 def test_the_canvas_follows_the_cursor_and_a_click_overrides_a_binding(opened, heater, shown):
@@ -197,7 +197,7 @@ def test_monitors_on_beliefs_follow_the_forecast(opened, heater):
     bench.timeline.cursor = 20
     bench.canvas.clamp("hot", "yes")
     assert first_true() <= 20
-    bench.monitors.choose("doubt")
+    bench.show("Monitors").choose("doubt")
     bench.monitors.explain()
     assert state(bench)["why"]["value"] == "true"
     assert rows(bench)["Signal P(fan = failed)"]["handles"][0]["value"] == 0.5
@@ -225,6 +225,7 @@ def test_a_plot_names_the_monitors_that_it_could_draw(heater):
 def test_a_monitor_on_beliefs_follows_the_findings_of_a_static_model(opened, heater):
     heater.add_monitor("doubt", "P(fan = failed) > 0.5")
     bench = opened(heater)
+    bench.show("Monitors")
     for evidence, said in [({}, "false"), ({"hot": "yes"}, "true")]:
         bench.evidence = evidence
         assert bench.monitors.wait(60)

@@ -1,7 +1,7 @@
 // The faults by probability times severity; see risk.py.
-import { useEffect, useRef } from "react";
 import { useBridge, useTrait } from "./bridge";
 import { classes, count } from "./controls";
+import { Tab } from "./frames";
 import type { Bar } from "./types";
 
 type Figure = number | null;
@@ -89,19 +89,9 @@ function Ranking({ table }: { table: Table }) {
 }
 
 export function Risk() {
-  const { model } = useBridge();
   const table = useTrait<Table | null>("table");
-  const sheet = useRef<HTMLDivElement>(null);
-  useEffect(() => {
-    const observer = new ResizeObserver(() => {
-      model.set("watched", !!sheet.current?.clientWidth);
-      model.save_changes();
-    });
-    if (sheet.current) observer.observe(sheet.current);
-    return () => observer.disconnect();
-  }, [model]);
   return (
-    <div ref={sheet} className="ac-sheet ac-risks">
+    <Tab className="ac-risks">
       {table ? (
         <Ranking table={table} />
       ) : (
@@ -109,6 +99,6 @@ export function Risk() {
           <small>Working out the beliefs…</small>
         </div>
       )}
-    </div>
+    </Tab>
   );
 }

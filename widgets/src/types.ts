@@ -25,6 +25,7 @@ export type Drawing = {
   drives: [string, string][];
 };
 export type Scene = { drawing: Drawing; names: Named[]; fits: number; anchor: string[] };
+export type Marks = { legend: [label: string, look: string][]; looks: Record<string, string> };
 export type Selection = { names: string[]; revealed: number };
 
 export type Bar = [

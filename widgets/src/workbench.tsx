@@ -13,19 +13,40 @@ import "./styles/importing.css";
 import "./styles/matrix.css";
 import "./styles/risk.css";
 import "./styles/monitoring.css";
+import "./styles/desk.css";
+import "./why/why.css";
+import "./cases/cases.css";
+import "./diagnosing/diagnosing.css";
+import "./arithmetic/arithmetic.css";
+import "./testability/testability.css";
+import "./game/game.css";
+import { Arithmetic } from "./arithmetic/Arithmetic";
 import { Bridge, BridgeContext } from "./bridge";
 import { Canvas } from "./canvas/Canvas";
+import { Cases } from "./cases/Cases";
 import { isSave } from "./controls";
+import { Diagnose } from "./diagnosing/Diagnose";
+import { Game } from "./game/Game";
 import { Wizard } from "./importing/Wizard";
 import { Inspector } from "./inspector/Inspector";
 import { Matrix } from "./matrix/Matrix";
 import { Monitors } from "./monitoring/Monitors";
+import { Rail } from "./Rail";
 import { Report } from "./Report";
 import { Risk } from "./Risk";
+import { Testability } from "./testability/Testability";
 import { Timeline } from "./timeline/Timeline";
+import { Why } from "./why/Why";
 
 const views: Record<string, ComponentType> = {
   canvas: Canvas,
+  rail: Rail,
+  why: Why,
+  cases: Cases,
+  diagnosing: Diagnose,
+  arithmetic: Arithmetic,
+  testability: Testability,
+  game: Game,
   inspector: Inspector,
   matrix: Matrix,
   monitors: Monitors,

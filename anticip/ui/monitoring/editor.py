@@ -38,6 +38,12 @@ class Monitors(Feeder):
         steps = (self.session.wait, self.watcher.wait) * 2 + (self.session.wait,)
         return all(wait(timeout) for wait in steps)
 
+    def _keep_up(self) -> None:
+        if self.is_visible:
+            self._refresh()
+        else:
+            self.watcher.update()  # the timeline's rows need it
+
     def refresh(self) -> None:
         watcher, snapshot = self.watcher, self.session.moment.snapshot
         watcher.update()

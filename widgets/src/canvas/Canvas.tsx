@@ -20,7 +20,7 @@ import { CardView, Renaming } from "./Card";
 import { MIN_ZOOM, READABLE, useCamera } from "./camera";
 import { type DialogName, Dialogs } from "./Dialogs";
 import { type CardNode, nameOf, useGraph } from "./graph";
-import { Banners, StatusLine } from "./Messages";
+import { Banners, MarksLegend, StatusLine } from "./Messages";
 import { Sketch } from "./Sketch";
 import { Splitter, Toolbar } from "./Toolbar";
 
@@ -162,6 +162,7 @@ function Board() {
             {!isSketch && cards.length > MAPPED && <MiniMap pannable width={120} height={84} />}
           </ReactFlow>
         </Renaming>
+        <MarksLegend />
         {!cards.length && (
           <div className="ac-empty">
             <b>Double-click to add a node</b>

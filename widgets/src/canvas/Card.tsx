@@ -4,7 +4,7 @@ import { type CSSProperties, createContext, memo, use, useMemo } from "react";
 import { Belief } from "../Belief";
 import { useBridge, usePicked } from "../bridge";
 import { classes, Field, isEnter, Tool } from "../controls";
-import type { Card, Reading, Readings } from "../types";
+import type { Card, Marks, Reading, Readings } from "../types";
 import type { CardNode } from "./graph";
 
 /** The name of the node that is being renamed, and how to change that. */
@@ -65,6 +65,9 @@ function Face({ card }: { card: Card }) {
   const bridge = useBridge();
   const text = usePicked("readings", (all: Readings) => JSON.stringify(all[card.id]));
   const reading: Reading = useMemo(() => JSON.parse(text ?? '{"bars":[]}'), [text]);
+  const look = usePicked("marks", (marks: Marks | null) =>
+    marks && Object.hasOwn(marks.looks, card.id) ? marks.looks[card.id] : undefined,
+  );
   const isGroup = card.members.length > 0;
   const hidden = card.states.length > card.rows && `${card.rows} of ${card.states.length} states`;
   const tags = [reading.conflict && "⚠ conflict", hidden, card.placeholder && "placeholder"];
@@ -78,6 +81,7 @@ function Face({ card }: { card: Card }) {
         reading.conflict && "ac-conflict",
       )}
       data-role={card.role}
+      data-look={look}
       data-name={isGroup ? card.title : card.id}
     >
       <span className="ac-tags">{tags.filter(Boolean).join(" · ")}</span>

@@ -4,7 +4,7 @@ import { Check, Minus, Plus, Scan, X } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { useBridge, useTrait } from "../bridge";
 import { Button, count, Tool } from "../controls";
-import type { Status } from "../types";
+import type { Marks, Status } from "../types";
 import type { Camera } from "./camera";
 import type { DialogName } from "./Dialogs";
 
@@ -73,6 +73,22 @@ export function Banners({ openDialog }: Props) {
           <Tool icon={X} label="Dismiss" onClick={() => bridge.call("dismiss")} />
         </Banner>
       )}
+    </div>
+  );
+}
+
+/** What the marks that a panel has put on the cards mean. */
+export function MarksLegend() {
+  const legend = useTrait<Marks | null>("marks")?.legend;
+  if (!legend?.length) return null;
+  return (
+    <div className="ac-marks">
+      {legend.map(([label, look]) => (
+        <span key={label}>
+          <i data-look={look} />
+          {label}
+        </span>
+      ))}
     </div>
   );
 }

@@ -7,9 +7,10 @@ import {
   FoldVertical,
   Grid3x3,
   ImageDown,
+  ListChecks,
   Network,
-  PanelRight,
   Redo2,
+  Sigma,
   SquarePlus,
   Trash2,
   Undo2,
@@ -66,6 +67,16 @@ export function Toolbar({ actions, openDialog, focusStage }: Props) {
           label="Show as a D-matrix"
           keys="M"
           onClick={(event) => signal(event.currentTarget, "matrix")}
+        />
+        <Tool
+          icon={ListChecks}
+          label="Testability"
+          onClick={() => bridge.call("bring_up", { title: "Testability" })}
+        />
+        <Tool
+          icon={Sigma}
+          label="Circuit"
+          onClick={() => bridge.call("bring_up", { title: "Circuit" })}
         />
         <hr />
       </span>
@@ -124,11 +135,6 @@ export function Toolbar({ actions, openDialog, focusStage }: Props) {
             : workbenchOf(event)?.requestFullscreen()
         }
       />
-      <Tool
-        icon={PanelRight}
-        label="Show or hide the inspector"
-        onClick={(event) => workbenchOf(event)?.toggleAttribute("data-side-hidden")}
-      />
     </div>
   );
 }
@@ -142,7 +148,9 @@ export function Splitter() {
       onPointerMove={(event) => {
         const workbench = workbenchOf(event);
         if (!workbench || !event.currentTarget.hasPointerCapture(event.pointerId)) return;
-        const width = workbench.getBoundingClientRect().right - event.clientX;
+        const side = workbench.querySelector(".anticip-side")?.getBoundingClientRect();
+        if (!side?.width) return;
+        const width = side.right - event.clientX;
         workbench.style.setProperty("--ac-side", `${width}px`);
       }}
     />

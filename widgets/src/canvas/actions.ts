@@ -87,7 +87,7 @@ export function useActions({ graph, camera, startRenaming, showHelp }: Parts) {
     if (arrow) return () => nudge(arrow, event.shiftKey ? 50 : 10);
     const bar = single && bridge.get<Readings>("readings")[single.id]?.bars[Number(event.key) - 1];
     if (bar) return () => bridge.call("clamp", { name: single.id, state: bar[0] });
-    const inspector = root.closest(".anticip-workbench")?.querySelector(".ac-sheet");
+    const inspector = root.closest(".anticip-workbench")?.querySelector(".ac-inspector");
     const fields = ".ac-grid input, .ac-grid select";
     return {
       n: add,

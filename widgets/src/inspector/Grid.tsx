@@ -1,7 +1,7 @@
 // One page of a node's numbers. Python reads what is typed or pasted, and holds unfinished rows.
 import { Check, ChevronLeft, ChevronRight, Copy } from "lucide-react";
-import { type KeyboardEvent, useRef, useState } from "react";
-import { useBridge } from "../bridge";
+import { type KeyboardEvent, useEffect, useRef, useState } from "react";
+import { useBridge, useTrait } from "../bridge";
 import { Button, Choice, classes, copyText, count, Field, isEnter, Tool } from "../controls";
 import { useNewest } from "../newest";
 import type { GridPage } from "../types";
@@ -51,6 +51,20 @@ export function Grid({ name, page }: { name: string; page: GridPage }) {
   const { heads, columns, choices, rows, start, size, total, drafts } = page;
   const [edited, setEdited] = useState(0);
   const [isCopied, setCopied] = useState(false);
+  const own = useRef<HTMLDivElement>(null);
+  const cursor = useTrait<[name: string, row: number, column: number] | null>("cursor");
+  useEffect(() => {
+    if (cursor?.[0] !== name) return;
+    const cell = `[data-cell="${cursor[1]},${cursor[2]}"]`;
+    // The tab may be a few frames behind in coming into view.
+    let tries = 30;
+    const focus = () => {
+      const input = own.current?.querySelector<HTMLElement>(cell);
+      if (input?.offsetParent) input.focus();
+      else if (tries--) requestAnimationFrame(focus);
+    };
+    focus();
+  }, [cursor, name]);
   const call = (command: string, keywords = {}) => bridge.call(command, { name, ...keywords });
   const last = columns.length - 1;
   const spare = edited === last ? 0 : last; // the column that takes the rest
@@ -94,7 +108,7 @@ export function Grid({ name, page }: { name: string; page: GridPage }) {
 
   return (
     <>
-      <div className="ac-grid">
+      <div ref={own} className="ac-grid">
         <table>
           <thead>
             <tr>

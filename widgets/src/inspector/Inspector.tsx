@@ -1,7 +1,8 @@
 import { X } from "lucide-react";
 import { useBridge, useTrait } from "../bridge";
-import { Button, Choice, Field, historyKey, Row, Section, Tool } from "../controls";
+import { Button, Choice, Field, Row, Section, Tool } from "../controls";
 import { Figures } from "../Figures";
+import { Tab } from "../frames";
 import { Search } from "../Search";
 import type { Named, Overview, Subject } from "../types";
 import { Finding } from "./Finding";
@@ -95,29 +96,15 @@ function NodeSheet({ node }: { node: Subject }) {
 }
 
 export function Inspector() {
-  const bridge = useBridge();
   const node = useTrait<Subject | null>("subject");
   const overview = useTrait<Overview | null>("overview");
   return (
-    // biome-ignore lint/a11y/noStaticElementInteractions: keys come from the controls inside
-    <div
-      className="ac-sheet"
-      onKeyDown={(event) => {
-        const history = historyKey(event);
-        if (history) {
-          event.preventDefault();
-          bridge.call(history);
-        } else if (event.key === "Escape") {
-          const workbench = event.currentTarget.closest(".anticip-workbench");
-          workbench?.querySelector<HTMLElement>(".ac-stage")?.focus({ preventScroll: true });
-        }
-      }}
-    >
+    <Tab className="ac-inspector">
       {node ? (
         <NodeSheet key={node.name} node={node} />
       ) : (
         overview && <Summary overview={overview} />
       )}
-    </div>
+    </Tab>
   );
 }

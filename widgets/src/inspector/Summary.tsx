@@ -136,7 +136,10 @@ export function Summary({ overview }: { overview: Overview }) {
           <Field aria-label="Time unit" value={overview.time_unit} commit={describe("time_unit")} />
         </Row>
         <span className="ac-in-workbench">
-          <Button className="ac-link" onClick={() => bridge.call("open_monitors")}>
+          <Button
+            className="ac-link"
+            onClick={() => bridge.call("bring_up", { title: "Monitors" })}
+          >
             Monitors and telemetry…
           </Button>
         </span>

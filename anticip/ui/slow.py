@@ -1,0 +1,154 @@
+"""The base of the panels whose answer takes a while."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
+
+from anticip.model import Model, Snapshot
+from anticip.ui.findings import Findings, arguments
+from anticip.ui.jobs import Job
+from anticip.ui.moment import Moment
+from anticip.ui.panel import Panel, json_trait
+from anticip.ui.session import Session, explain
+
+Found = TypeVar("Found")
+
+
+@dataclass(frozen=True)
+class Question:
+    """What a `SlowPanel` works on. Nothing in it changes meanwhile."""
+
+    model: Model
+    """The panel's own copy, which keeps its circuit from one click to the next. Don't edit it."""
+    moment: Moment
+    findings: Findings
+    """Those at the time cursor; in a replay, with those that the monitors give."""
+    options: Any
+    """What the panel's `options` returned."""
+
+    @property
+    def evidence(self) -> dict[str, Any]:
+        return arguments(self.findings, self.moment.nodes, forced=False)
+
+    @property
+    def do(self) -> dict[str, Any]:
+        return arguments(self.findings, self.moment.nodes, forced=True)
+
+    @property
+    def at(self) -> float | None:
+        return self.moment.chronicle.cursor
+
+    @property
+    def single_fault(self) -> bool:
+        return self.moment.chronicle.single_fault
+
+    @property
+    def elsewhen(self) -> int:
+        """How many events the timeline has besides `evidence`. Say so if they are left out."""
+        return len(self.moment.chronicle.entries)
+
+
+class SlowPanel(Panel, Generic[Found]):
+    """A panel that works in the background, only while it is in view.
+
+    A subclass writes `work`, which runs without the session's lock and must not touch the session.
+    It runs again when the model, the findings or the panel's `options` change. `<Slow>` of
+    Slow.tsx shows the `result`, that the panel is busy, or the error.
+    """
+
+    result = json_trait()
+    progress = json_trait()
+    uses_findings = True
+    """If false, only the model and the options make the panel work again."""
+
+    def __init__(self, session: Session) -> None:
+        self.found: Found | None = None
+        """What `work` last returned, or None if it failed."""
+        self._copy = Model()
+        self._copied: Snapshot | None = None
+        self._asked: Question | None = None
+        self._answered: Question | None = None
+        self._error = ""
+        self._job = Job(self._answer, daemon=False)  # JAX aborts if Python exits under it
+        super().__init__(session)
+
+    def options(self) -> object:
+        """The panel's own choices, and whatever else of the session `work` needs, for `==`."""
+        return None
+
+    def work(self, question: Question) -> Found:
+        raise NotImplementedError
+
+    def present(self, found: Found | None) -> None:
+        """Show what `work` returned, with the lock held. By default it is sent as JSON."""
+        self.show(result=found)
+
+    def wait(self, timeout: float | None = 60) -> Found | None:
+        """Wait until the panel has caught up with the session, and return `found`."""
+        while self.session.wait(timeout) and self._job.wait(timeout):
+            with self.session.lock:
+                self._keep_up()
+                if not self.is_visible or self._asked is self._answered:
+                    break
+        return self.found
+
+    def refresh(self) -> None:
+        session, answer = self.session, self.session.answer
+        monitored = answer.monitored if answer and session.playback else {}
+        known = {name: each for name, each in monitored.items() if name in session.moment.nodes}
+        findings = {**known, **session.moment.findings}
+        question = Question(self._copy, session.moment, findings, self.options())
+        if self._asked is None or not self._is_same(question, self._asked):
+            self._asked = question
+        if self._asked is not self._answered:
+            self._job.request()
+        self._show_progress()
+
+    def _show_progress(self) -> None:
+        is_busy = self._asked is not self._answered
+        self.show(progress={"busy": is_busy, "error": self._error})
+
+    def _is_same(self, a: Question, b: Question) -> bool:
+        return (
+            a.options == b.options
+            and (not self.uses_findings or (a.findings == b.findings and _is_told_alike(a, b)))
+            and _is_same_model(a.moment.snapshot, b.moment.snapshot)
+        )
+
+    def _answer(self) -> None:
+        self.session.linger()  # the bars come first
+        question, found, error = self._asked, None, ""
+        if question is None or question is self._answered or not self.is_visible:
+            return
+        try:
+            if self._copied is None or not _is_same_model(self._copied, question.moment.snapshot):
+                self._copied = question.moment.snapshot
+                self._copy.restore(self._copied)
+            found = self.work(question)
+        except Exception as failure:  # on this thread it would be seen nowhere
+            error = explain(failure)
+        with self.session.lock, self.hold_sync():
+            if question is not self._asked:
+                return
+            self._answered, self.found, self._error = question, found, error
+            try:
+                self.present(found)
+            except Exception as failure:
+                self._error = explain(failure)
+            self._show_progress()
+
+
+def _is_told_alike(a: Question, b: Question) -> bool:
+    ours, theirs = a.moment.chronicle, b.moment.chronicle
+    return (ours.entries, ours.options, a.at) == (theirs.entries, theirs.options, b.at)
+
+
+def _is_same_model(a: Snapshot, b: Snapshot) -> bool:
+    """Whether they differ at most in where the cards are."""
+    return a is b or (
+        len(a.nodes) == len(b.nodes)
+        and all(
+            x is y or replace(x, position=y.position) == y
+            for x, y in zip(a.nodes, b.nodes, strict=True)
+        )
+        and replace(a, nodes=()) == replace(b, nodes=())
+    )

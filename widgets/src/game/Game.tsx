@@ -1,0 +1,4 @@
+// The troubleshooting game.
+export function Game() {
+  return <div className="ac-game" />;
+}
