@@ -1,0 +1,40 @@
+"""Small tables for a notebook."""
+
+from html import escape
+
+import numpy as np
+import pandas as pd
+
+_LEFT = ' style="text-align:left"'
+
+
+def block(*parts: str) -> str:
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"<td>{value:,.0f}</td>" if abs(value) >= 1000 else f"<td>{value:.3g}</td>"
+    return f"<td{_LEFT}>{escape('' if value is None else str(value))}</td>"
+
+
+def table(frame: pd.DataFrame, rows: int = 0, bar: str | None = None) -> str:
+    """The first rows of a table that has `rows` in all, with a bar beside each for one column."""
+    if frame.empty:
+        return ""
+    heads = [(frame.index.name or "", True)]
+    heads += [(name, column.dtype.kind != "f") for name, column in frame.items()]
+    head = "".join(f"<th{_LEFT * is_text}>{escape(str(name))}</th>" for name, is_text in heads)
+    lines = ["".join(map(_cell, row)) for row in frame.itertuples()]
+    if bar:
+        values = frame[bar].to_numpy()
+        shares = (values / (values[np.isfinite(values)].max(initial=0) or 1)).clip(0, 1)
+        head = f"<th></th>{head}"
+        lines = [
+            f'<td style="width:60px"><div style="height:9px;margin-left:auto;width:{share:.1%};'
+            f'background:var(--jp-brand-color1,#1976d2)"></div></td>{line}'
+            for share, line in zip(shares, lines, strict=True)
+        ]
+    more = f"<p>... and {rows - len(frame):,} more</p>" if rows > len(frame) else ""
+    body = "".join(f"<tr>{line}</tr>" for line in lines)
+    return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>{more}"

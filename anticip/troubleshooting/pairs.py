@@ -1,0 +1,177 @@
+"""The joint distribution of each fault with each test, from one batch."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anticip.circuit.factors import Floats
+from anticip.errors import AnticipError, TooWide
+from anticip.inference.narrowing import Part, Piece, observed
+from anticip.inference.network import Family
+from anticip.troubleshooting.question import Columns, Question
+
+_MOST_PAIRS = 2**25  # of states; a few arrays of this size are held at once
+_MOST_PRODUCTS = 2**31  # for the whole batch: a second or two
+_MOST_CORE_PRODUCTS = 2**28
+_BATCH_NUMBERS = 2**22
+_ROUNDING = 1e-13
+
+
+class Pairs(NamedTuple):
+    """P(fault's state, test's state | evidence). Axes: the faults' states, the tests' states."""
+
+    faults: Columns
+    tests: Columns
+    joint: Floats
+    exact: bool
+
+    def information(self) -> Floats:
+        """For each test, the sum over the faults of their mutual information with it, in bits."""
+        faults, joint = self.faults, self.joint
+        if not joint.size:
+            return np.zeros(len(self.tests.nodes))
+        own = joint[:, self.tests.span(0)].sum(axis=1, keepdims=True)
+        # Each fault has its own sum for the outcomes, so that an approximation is coherent.
+        apart = faults.sums(joint, 0)[faults.owners] * own
+        ratio = np.divide(joint, apart, np.ones_like(joint), where=(joint > 0) & (apart > 0))
+        bits = self.tests.sums(np.einsum("ij,ij->j", joint, np.log2(ratio, out=ratio)))
+        return np.where(bits > _ROUNDING * len(faults.nodes) ** 0.5, bits, 0.0)
+
+    def with_fault(self, columns: slice = slice(None)) -> Floats:
+        """P(fault is present, test's state | evidence). Axes: the faults, the tests' states."""
+        return self.faults.sums(self.joint[:, columns] * self.faults.unhealthy[:, None], 0)
+
+
+def pairs(question: Question, faults: Columns, tests: Columns) -> Pairs:
+    if (count := len(faults.places) * len(tests.places)) > _MOST_PAIRS:
+        raise AnticipError(
+            f"{len(faults.nodes):,} faults and {len(tests.nodes):,} tests and inspections make "
+            f"{count:,} pairs of states, and at most {_MOST_PAIRS:,} are held. "
+            "Choose fewer with faults= or tests=."
+        )
+    base, plan = question.beliefs.values, question.ready.plan
+    if not count:
+        return Pairs(faults, tests, np.zeros((len(faults.places), 0)), question.beliefs.exact)
+    is_turned = len(tests.places) - len(tests.nodes) < len(faults.places) - len(faults.nodes)
+    given, asked = (tests, faults) if is_turned else (faults, tests)
+    lanes = np.count_nonzero(base[given.places]) - len(given.nodes)
+    if plan and question.method != "approximate":
+        if question.method == "exact" or lanes * plan.products <= _MOST_PRODUCTS:
+            joint = exact_joint(question, question.case[None], base[None], given, asked)[0]
+            return Pairs(faults, tests, joint.T if is_turned else joint, question.beliefs.exact)
+    elif question.method == "exact":
+        raise TooWide(
+            "This model is too wide to value its tests exactly. "
+            "Leave out method='exact' to get an approximation."
+        )
+    return Pairs(faults, tests, _rough_joint(question, faults, tests), False)
+
+
+def _pinned(cases: Floats, columns: Columns, states: NDArray[np.intp], places: Floats) -> Floats:
+    """Rule out in each case all but one state of a node. `states` count along the columns."""
+    others = columns.owners == columns.owners[states, None]
+    others[np.arange(len(states)), states] = False
+    lane, state = others.nonzero()
+    cases[lane, places[state]] = 0
+    return cases
+
+
+def exact_joint(
+    question: Question, cases: Floats, beliefs: Floats, given: Columns, asked: Columns
+) -> Floats:
+    """For each case and its beliefs, P(given's state, asked's state), by a lane for each given.
+
+    A node's likeliest state needs no lane, for it has what the others leave.
+    """
+    chances, circuit = beliefs[:, given.places], question.ready.circuit
+    order = np.lexsort((-chances, np.broadcast_to(given.owners, chances.shape)))
+    likeliest = np.arange(len(cases))[:, None], order[:, given.starts]
+    chances[likeliest] = 0
+    joint = np.zeros((*chances.shape, len(asked.places)))
+    every_case, every_state = chances.nonzero()
+    step = max(1, _BATCH_NUMBERS // cases.shape[1])
+    for start in range(0, len(every_case), step):
+        case, state = every_case[start : start + step], every_state[start : start + step]
+        found = circuit.posteriors(_pinned(cases[case], given, state, given.places))[0]
+        joint[case, state] = found[:, asked.places] * chances[case, state, None]
+    whole = beliefs[:, None, asked.places]
+    rest = whole - given.sums(joint, 1)
+    joint[likeliest] = rest * (rest > _ROUNDING * whole)
+    return joint
+
+
+def _rough_joint(question: Question, faults: Columns, tests: Columns) -> Floats:
+    """For a wide model: suppose each state of each fault, and work out the rest.
+
+    Among the findings' ancestors that is exact, for as many faults as there is time for. Below
+    them it takes each node's parents to be independent.
+    """
+    network, base = question.ready.network, question.beliefs.values
+    spans = network.layout.spans
+    lanes = np.repeat(base[:, None], len(faults.places), axis=1)
+    core = _suppose_in_core(question, faults, lanes)
+    own = {number: index for index, number in enumerate(faults.numbers)}
+    order = network.ancestry(tests.numbers + faults.numbers)
+    for node in order:
+        if node not in core and network.parents[node]:
+            parents = [lanes[spans[parent]] for parent in network.parents[node]]
+            lanes[spans[node]] = _marginals(network.families[node], parents)
+        if node in own:
+            lanes[spans[node], faults.span(own[node])] = np.eye(faults.sizes[own[node]])
+    chances = base[faults.places]
+    joint = (lanes[tests.places] * chances).T
+    # Supposing a fault outside the core reaches none of its ancestors, but the reverse does.
+    rank = {node: -1 if node in core else index for index, node in enumerate(order)}
+    ranks = np.array([rank[n] if network.parents[n] else -1 for n in faults.numbers])
+    for index, node in enumerate(tests.numbers):
+        if node in own and (later := (ranks > ranks[own[node]])[faults.owners]).any():
+            states = faults.span(own[node])
+            joint[later, tests.span(index)] = lanes[faults.places[later], states] * chances[states]
+    return np.asarray(joint)
+
+
+def _suppose_in_core(question: Question, faults: Columns, lanes: Floats) -> set[int]:
+    """Fill in the lanes of the faults that the findings tie together. Returns the core."""
+    network, case = question.ready.network, question.case
+    seen = observed(network, case)
+    chances = question.beliefs.values[faults.places]
+    for nodes in (seen + faults.numbers, seen):
+        part = Part(network, case, network.ancestry(nodes))
+        piece = Piece(part, faults.numbers, _MOST_CORE_PRODUCTS / 16)
+        if piece.fits:
+            break
+    if piece.plan:
+        inside = Columns(
+            network.layout, map(list(network.layout.nodes.values()).__getitem__, piece.nodes)
+        )
+        where = np.full(len(case), -1)
+        where[inside.places] = np.arange(piece.width)
+        places = where[faults.places]
+        doubt = faults.sums(chances * (1 - chances))[faults.owners] * (places >= 0)
+        chosen = np.argsort(-doubt, kind="stable")[: np.count_nonzero(doubt)]
+        chosen = chosen[: _MOST_CORE_PRODUCTS // piece.products]
+        # A fault has all of its lanes or none.
+        is_whole = np.bincount(faults.owners[chosen], minlength=len(faults.nodes)) == faults.sizes
+        chosen = chosen[is_whole[faults.owners[chosen]] & (chances[chosen] > 0)]
+        if len(chosen):
+            cases = _pinned(np.ones((len(chosen), piece.width)), faults, chosen, places)
+            lanes[np.ix_(inside.places, chosen)] = piece.circuit().posteriors(cases)[0].T
+    return set(part.nodes)
+
+
+def _marginals(family: Family, parents: list[Floats]) -> Floats:
+    """`Family.marginal` for many lanes, which are the last axis."""
+    if chain := family.chain:
+        summary = chain.start[:, None]
+        for step, parent in zip(chain.steps, parents, strict=True):
+            summary = (summary[:, None] * (step.mT @ parent)).sum(axis=0)
+        return np.asarray(chain.finish.T @ summary)
+    found, size = [], max(1, _BATCH_NUMBERS // family.table.size)
+    for start in range(0, parents[0].shape[1], size):
+        table = family.table.reshape(-1, 1)
+        for parent in parents:
+            shaped = table.reshape(len(parent), -1, table.shape[-1])
+            table = (shaped * parent[:, None, start : start + size]).sum(axis=0)
+        found.append(table)
+    return np.concatenate(found, axis=1)
