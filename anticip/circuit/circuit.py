@@ -5,17 +5,18 @@ import functools
 import itertools
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Protocol, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from anticip.circuit.dense import Dense
+from anticip.circuit.enumeration import Enumeration, is_tiny
 from anticip.circuit.factors import Factor, Floats, Scope, log
 from anticip.circuit.plan import MAX_PRODUCTS, Plan, make_plan
 from anticip.circuit.program import lower
 
 if TYPE_CHECKING:
-    from anticip.circuit.evaluator import Loaded
+    from anticip.circuit.evaluator import Evaluator, Loaded
 
 # Every value and derivative is at most 1, so each underflow moves a result by under 1e-307.
 # Above this total that is nothing; below it, the case is run again in logarithms.
@@ -23,11 +24,8 @@ _TRUSTED_TOTAL = 1e-200
 _MOST_INSTRUCTIONS = 2**24 * 4 // 5
 _LEAST_DENSE_COST = 2**16
 _MOST_LOWERED_PRODUCTS = 2**24
+_PROMPTLY_LOWERED_PRODUCTS = 2**17  # some milliseconds of lowering
 _SLOPES_AT_ONCE = 2**18
-
-
-class _Runner(Protocol):
-    def run(self, likelihoods: Floats, in_logs: bool, derivatives: bool) -> Floats: ...
 
 
 def plan_for(
@@ -59,11 +57,11 @@ class Circuit:
         self._repeats = np.array(self._widths, np.intp)
         self._loaded: Loaded | None = None
         self._nonzero = np.zeros(0, bool)
-        self._runner: _Runner
+        self._dense = Dense(plan, self._widths)
+        self._is_tiny = reused and is_tiny(plan)
+        self._is_to_lower = reused and plan.products <= _MOST_LOWERED_PRODUCTS
         # The same plan with its tables given as likelihoods. It serves all numbers, so is shared.
         self._opened = functools.cache(functools.partial(Circuit, plan, [], reused=reused))
-        if reused and plan.products <= _MOST_LOWERED_PRODUCTS:
-            self._lower(_flat(factors) > 0, None)
         self._fill(factors)
 
     def with_numbers(self, factors: Sequence[Factor]) -> Self:
@@ -85,44 +83,69 @@ class Circuit:
     def _lower(self, nonzero: np.ndarray, capacity: int | None) -> None:
         from anticip.circuit.evaluator import Loaded, capacity_for, needs
 
-        self._nonzero, self._loaded = nonzero, None
         program = lower(self.plan, self._widths, nonzero, capacity or _worth_lowering(self.plan))
+        loaded = None
         if program and needs(program) <= (room := capacity or capacity_for(program)):
-            self._loaded = Loaded(program, room)
+            loaded = Loaded(program, room)
+        self._nonzero, self._loaded = nonzero, loaded
 
     def _fill(self, factors: Sequence[Factor]) -> None:
-        self._factors = factors
-        if self._loaded:
+        self._factors, self._tables = factors, [factor.table for factor in factors]
+        self._enumeration = Enumeration(self.plan, factors) if self._is_tiny else None
+        self._is_first = self._is_to_lower and self.plan.products > _PROMPTLY_LOWERED_PRODUCTS
+        self._evaluator: Evaluator | None = None
+
+    def _run(self, likelihoods: Floats, in_logs: bool, derivatives: bool) -> Floats:
+        """For each case: the total, then its derivative by each likelihood, if these are wanted."""
+        if self._evaluator is None:
+            if self._is_to_lower:
+                self._lower(_flat(self._factors) > 0, None)
+                self._is_to_lower = self._is_first = False
+            if self._loaded is None:
+                return self._run_dense(likelihoods, in_logs, derivatives)
             from anticip.circuit.evaluator import Evaluator
 
-            self._runner = Evaluator(self._loaded, _flat(factors))
-        else:
-            self._runner = Dense(self.plan, [factor.table for factor in factors], self._widths)
+            self._evaluator = Evaluator(self._loaded, _flat(self._factors))
+        return self._evaluator.run(likelihoods, in_logs, derivatives)
+
+    def _run_dense(self, likelihoods: Floats, in_logs: bool, derivatives: bool) -> Floats:
+        return self._dense.run(self._tables, likelihoods, in_logs, derivatives)
 
     def log_totals(self, likelihoods: Floats) -> Floats:
         """log Σ Π factors × likelihoods, for each case."""
-        totals = self._runner.run(likelihoods, False, False)[:, 0]
+        totals = self._run(likelihoods, False, False)[:, 0]
         logs = log(totals)
         if (tiny := totals < _TRUSTED_TOTAL).any():
-            logs[tiny] = self._runner.run(log(likelihoods[tiny]), True, False)[:, 0]
+            logs[tiny] = self._run(log(likelihoods[tiny]), True, False)[:, 0]
         return logs
 
     def log_weights(self) -> Floats:
         """The log of the factors' product, summed onto each asked scope. No entry underflows."""
         least = sum(np.log(f.table.min(initial=1, where=f.table > 0)) for f in self._factors)
         if least > np.log(_TRUSTED_TOTAL):
-            return log(self._runner.run(np.ones((1, self.width)), False, True)[0, 1:])
-        return self._runner.run(np.zeros((1, self.width)), True, True)[0, 1:]
+            return log(self._run(np.ones((1, self.width)), False, True)[0, 1:])
+        return self._run(np.zeros((1, self.width)), True, True)[0, 1:]
 
-    def posteriors(self, likelihoods: Floats) -> tuple[Floats, Floats]:
-        """The posteriors and log totals. A case whose total is zero has -inf, and zeros."""
-        found = self._runner.run(likelihoods, False, True)
-        totals, weights = found[:, 0], found[:, 1:] * likelihoods
-        if totals.min() >= _TRUSTED_TOTAL:
+    def posteriors(self, likelihoods: Floats, *, promptly: bool = False) -> tuple[Floats, Floats]:
+        """The posteriors and log totals. A case whose total is zero has -inf, and zeros.
+
+        `promptly` takes the quickest way to a single case, at the price of other rounding. A tiny
+        circuit is then enumerated, and a large one gives its first answer before it is lowered.
+        """
+        run, alone = self._run, len(likelihoods) == 1
+        if promptly and alone and (self._enumeration or self._is_first):
+            run, self._is_first = self._run_dense, False
+        if promptly and alone and self._enumeration:
+            found = self._enumeration.run(likelihoods)
+            totals, weights = found[:, 0], found[:, 1:]
+        else:
+            found = run(likelihoods, False, True)
+            totals, weights = found[:, 0], found[:, 1:] * likelihoods
+        if (totals[0] if alone else totals.min()) >= _TRUSTED_TOTAL:
             return self._normalised(weights), np.log(totals)
         logs, tiny = log(totals), totals < _TRUSTED_TOTAL
         given = log(likelihoods[tiny])
-        found = self._runner.run(given, True, True)
+        found = run(given, True, True)
         logs[tiny] = found[:, 0]
         weights[tiny] = np.exp(found[:, 1:] + given - np.nan_to_num(found[:, :1], neginf=0))
         possible = logs > -np.inf
@@ -136,7 +159,7 @@ class Circuit:
 
         Entries that are zero have their slopes too. A case whose total is zero adds nothing.
         """
-        runner, tables = self._opened()._runner, _flat(self._factors)
+        run, tables = self._opened()._run, _flat(self._factors)
         weights = np.ones(len(likelihoods)) if weights is None else weights
         summed, logs = np.zeros(len(tables)), np.empty(len(likelihoods))
         batch = min(max(_SLOPES_AT_ONCE // len(tables), 32), len(likelihoods))
@@ -146,12 +169,12 @@ class Circuit:
             rows = slice(start, start + batch)
             part = given[: len(logs[rows])]
             part[:, : self.width] = likelihoods[rows]
-            found = runner.run(part, False, True)
+            found = run(part, False, True)
             logs[rows], tiny = log(found[:, 0]), found[:, 0] < _TRUSTED_TOTAL
             shares = weights[rows] / np.where(tiny, np.inf, found[:, 0])
             summed += shares @ found[:, 1 + self.width :]
             if tiny.any():
-                found = runner.run(log(part[tiny]), True, True)
+                found = run(log(part[tiny]), True, True)
                 logs[rows][tiny] = found[:, 0]
                 over = found[:, 1 + self.width :] - np.nan_to_num(found[:, :1], neginf=np.inf)
                 summed += weights[rows][tiny] @ np.exp(np.minimum(over, 690))

@@ -1,12 +1,15 @@
 """Running a plan as NumPy matrix products. It starts at once, and suits big cliques."""
 
+import functools
+import itertools
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from anticip.circuit.factors import Floats, log, peak
 from anticip.circuit.plan import Plan
-from anticip.circuit.tensors import Contraction, Tensor
+from anticip.circuit.tensors import Contraction, Fold, Stack
 
 _CASE = -1  # the variable that runs over a batch
 _BATCH_NUMBERS = 2**22
@@ -33,66 +36,87 @@ def _log_product(a: Floats, b: Floats) -> Floats:
     return total
 
 
+class _Route:
+    """How the arrays of a batch of some size are folded, on the way up and back.
+
+    Working this out takes longer than most steps' products, so it is kept.
+    """
+
+    def __init__(self, plan: Plan, asked: int, cases: int) -> None:
+        sizes = [*plan.sizes, cases]
+        scopes = [*((*scope, _CASE) for scope in plan.inputs[:asked]), *plan.inputs[asked:]]
+        self.up: list[tuple[int, Fold, int, Fold]] = []
+        shapes = []
+        for left, right, kept in plan.steps:
+            shape = Contraction(sizes, scopes[left], scopes[right], (*kept, _CASE))
+            # BLAS is slow on many tiny matrices, so those are multiplied across the layers.
+            matrices = shape.left.rows + shape.right.rows + shape.right.columns
+            across = math.prod([sizes[v] for v in matrices]) <= 128
+            across = across and math.prod([sizes[v] for v in shape.left.layers]) >= 32
+            a = Fold(sizes, scopes[left], shape.left, across)
+            self.up.append((left, a, right, Fold(sizes, scopes[right], shape.right, across)))
+            scopes.append(shape.result.scope)
+            shapes.append((shape, across))
+
+        self.varies = [_CASE in scope for scope in scopes]
+        self.back: list[tuple[int, Fold, int, int]] = []
+        for number in reversed(range(len(plan.inputs), len(scopes))):
+            left, right, _ = plan.steps[number - len(plan.inputs)]
+            shape, across = shapes.pop()
+            if self.varies[number]:
+                fold = Fold(sizes, scopes[number], shape.result, across)
+                self.back.append((number, fold, left, right))
+                scopes[left], scopes[right] = shape.left.scope, shape.right.scope
+        self.out = [
+            Fold(sizes, scopes[number], Stack((), (_CASE,), scope))
+            for number, scope in enumerate(plan.inputs[:asked])
+        ]
+
+
 class Dense:
     """The plan's inputs are the likelihoods, then the tables."""
 
-    def __init__(self, plan: Plan, tables: Sequence[Floats], widths: Sequence[int]) -> None:
-        self._plan, self._widths = plan, widths
-        self._tables = [
-            Tensor(scope, table.reshape([plan.sizes[variable] for variable in scope]))
-            for scope, table in zip(plan.inputs[len(widths) :], tables, strict=True)
-        ]
+    def __init__(self, plan: Plan, widths: Sequence[int]) -> None:
+        self._batch = max(1, _BATCH_NUMBERS // plan.numbers)
+        ends = itertools.accumulate(widths)
+        self._spans = [slice(end - width, end) for width, end in zip(widths, ends, strict=True)]
+        self._route = functools.lru_cache(4)(functools.partial(_Route, plan, len(widths)))
 
-    def run(self, likelihoods: Floats, in_logs: bool, derivatives: bool) -> Floats:
+    def run(
+        self, tables: Sequence[Floats], likelihoods: Floats, in_logs: bool, derivatives: bool
+    ) -> Floats:
         """For each case: the total, then its derivative by each likelihood, if these are wanted."""
-        batch = max(1, _BATCH_NUMBERS // self._plan.numbers)
+        tables = [log(table) for table in tables] if in_logs else tables
         return np.concatenate(
             [
-                self._run(likelihoods[start : start + batch], in_logs, derivatives)
-                for start in range(0, len(likelihoods), batch)
+                self._run(tables, likelihoods[start : start + self._batch], in_logs, derivatives)
+                for start in range(0, len(likelihoods), self._batch)
             ]
         )
 
-    def _inputs(self, likelihoods: Floats, in_logs: bool) -> list[Tensor]:
-        tensors, start, columns = [], 0, np.ascontiguousarray(likelihoods.T)
-        for scope, width in zip(self._plan.inputs, self._widths, strict=False):
-            shape = [self._plan.sizes[variable] for variable in scope]
-            tensors.append(
-                Tensor((*scope, _CASE), columns[start : start + width].reshape(*shape, -1))
-            )
-            start += width
-        return tensors + [Tensor(t.scope, log(t.array)) if in_logs else t for t in self._tables]
-
-    def _run(self, likelihoods: Floats, in_logs: bool, derivatives: bool) -> Floats:
+    def _run(
+        self, tables: Sequence[Floats], likelihoods: Floats, in_logs: bool, derivatives: bool
+    ) -> Floats:
         multiply = _log_product if in_logs else _product
-        values = dict(enumerate(self._inputs(likelihoods, in_logs)))
-        done = []
-        for number, step in enumerate(self._plan.steps, len(values)):
-            left, right = values.pop(step.left), values.pop(step.right)
-            shape = Contraction(left, right, (*step.scope, _CASE))
-            # BLAS is slow on many tiny matrices, so those are multiplied across the layers.
-            matrices = shape.size(shape.left.rows + shape.right.rows + shape.right.columns)
-            across = matrices <= 128 and shape.size(shape.left.layers) >= 32
-            a, b = shape.fold(left, shape.left, across), shape.fold(right, shape.right, across)
-            values[number] = shape.unfold(multiply(a, b), shape.result)
-            if derivatives and _CASE in shape.sizes:
-                done.append((number, step, shape, across, a, b))
+        route, columns = self._route(len(likelihoods)), np.ascontiguousarray(likelihoods.T)
+        values = dict(enumerate([*(columns[span] for span in self._spans), *tables]))
+        varies, folded = route.varies, {}
+        for number, (left, fold_left, right, fold_right) in enumerate(route.up, len(values)):
+            a, b = fold_left(values.pop(left)), fold_right(values.pop(right))
+            values[number] = multiply(a, b)
+            if derivatives and varies[number]:
+                folded[number] = a, b
         root, total = values.popitem()
-        cases = len(likelihoods)
-        totals = np.broadcast_to(total.array.reshape(-1, 1), (cases, 1))
+        totals = np.broadcast_to(total.reshape(-1, 1), (len(likelihoods), 1))
         if not derivatives:
             return totals
 
-        slopes = {root: Tensor(total.scope, np.full(total.array.shape, 0.0 if in_logs else 1.0))}
-        while done:
-            number, step, shape, across, a, b = done.pop()
-            slope = shape.fold(slopes.pop(number), shape.result, across)
-            if _CASE in shape.left.layers + shape.left.rows:
-                slopes[step.left] = shape.unfold(multiply(slope, b.mT), shape.left)
-            if _CASE in shape.right.layers + shape.right.columns:
-                slopes[step.right] = shape.unfold(multiply(a.mT, slope), shape.right)
-        columns = [totals]
-        for index, scope in enumerate(self._plan.inputs[: len(self._widths)]):
-            axes = [slopes[index].scope.index(variable) for variable in (_CASE, *scope)]
-            columns.append(slopes[index].array.transpose(axes).reshape(cases, -1))
-        return np.concatenate(columns, axis=1)
+        slopes = {root: np.full(total.shape, 0.0 if in_logs else 1.0)}
+        for number, fold, left, right in route.back:
+            slope, (a, b) = fold(slopes.pop(number)), folded.pop(number)
+            if varies[left]:
+                slopes[left] = multiply(slope, b.mT)
+            if varies[right]:
+                slopes[right] = multiply(a.mT, slope)
+        found = [fold(slopes[number])[0] for number, fold in enumerate(route.out)]
+        return np.concatenate([totals, *found], axis=1)

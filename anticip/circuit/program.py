@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anticip.circuit.plan import Plan
-from anticip.circuit.tensors import Contraction, Tensor
+from anticip.circuit.tensors import Contraction, Fold
 
 Slots = NDArray[np.int32]
 Terms = tuple[Slots, Slots, Slots]
@@ -85,15 +85,15 @@ def _terms(plan: Plan, nonzero: NDArray[np.bool_], most: int) -> list[Terms] | N
     places = np.arange(1, 1 + len(nonzero), dtype=np.int32) * nonzero
     tensors, start = {}, 0
     for number, scope in enumerate(plan.inputs):
-        size = math.prod(sizes := [plan.sizes[variable] for variable in scope])
-        tensors[number] = Tensor(scope, places[start : start + size].reshape(sizes))
+        size = math.prod([plan.sizes[variable] for variable in scope])
+        tensors[number] = scope, places[start : start + size]
         start += size
     start += 1
     steps = []
     for number, step in enumerate(plan.steps, len(tensors)):
-        left, right = tensors.pop(step.left), tensors.pop(step.right)
-        shape = Contraction(left, right, step.scope)
-        a, b = shape.fold(left, shape.left), shape.fold(right, shape.right)
+        (left, a), (right, b) = tensors.pop(step.left), tensors.pop(step.right)
+        shape = Contraction(plan.sizes, left, right, step.scope)
+        a, b = Fold(plan.sizes, left, shape.left)(a), Fold(plan.sizes, right, shape.right)(b)
         layer, row, inner = a.nonzero()
         partners = b[layer, inner]
         entry, column = partners.nonzero()
@@ -103,6 +103,6 @@ def _terms(plan: Plan, nonzero: NDArray[np.bool_], most: int) -> list[Terms] | N
         target = ((layer * a.shape[1] + row) * b.shape[2])[entry] + column
         result.reshape(-1)[target] = o = (target + start).astype(np.int32)
         steps.append((o, a[layer, row, inner][entry], partners[entry, column]))
-        tensors[number] = shape.unfold(result, shape.result)
+        tensors[number] = shape.result.scope, result
         start += result.size
     return steps

@@ -109,7 +109,7 @@ class _Question:
             and self.settings.method != "approximate"
             and len(likelihoods)
         ):
-            return *self.ready.circuit.posteriors(likelihoods), None
+            return *self.ready.circuit.posteriors(likelihoods, promptly=True), None
         return wide.answer(self.ready, likelihoods, self.settings)
 
     def is_impossible(self, evidence: Evidence) -> bool:

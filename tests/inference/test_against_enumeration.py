@@ -1,5 +1,7 @@
 """Posteriors of seeded random models, against the full joint distribution."""
 
+import math
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,6 +17,8 @@ seeds = st.integers(0, 2**32)
 # Small models are sent down each of the paths that large ones take.
 PATHS = {
     "instructions": [],
+    "enumeration": [(circuit, "is_tiny", lambda plan: math.prod(plan.sizes) <= 2**14)],
+    "lowered late": [(circuit, "_PROMPTLY_LOWERED_PRODUCTS", 0)],
     "matrix products": [(circuit, "_MOST_LOWERED_PRODUCTS", 0)],
     "instructions in logs": [(circuit, "_TRUSTED_TOTAL", np.inf)],
     "matrix products in logs": [
@@ -28,6 +32,7 @@ PATHS = {
 @pytest.fixture(scope="module", params=PATHS, autouse=True)
 def _path(request):
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(circuit, "is_tiny", lambda plan: False)
         for change in PATHS[request.param]:
             patch.setattr(*change)
         yield
