@@ -5,9 +5,8 @@ import math
 import numpy as np
 
 from anticip.circuit.circuit import plan_for
-from anticip.circuit.factors import Factor, Floats, pad
+from anticip.circuit.factors import Factor, Floats, Scope, pad
 from anticip.circuit.swarm import States, pick
-from anticip.circuit.tensors import Contraction, Tensor
 from anticip.errors import TooWide
 from anticip.inference.narrowing import Part
 
@@ -30,24 +29,28 @@ def draw_given(part: Part, count: int, random: np.random.Generator) -> dict[int,
     if (plan := plan_for(part.sizes, [], factors, _MOST_PRODUCTS)) is None:
         raise TooWide("This model is too wide to draw cases given this evidence. Give less of it.")
     tensors = [
-        Tensor(scope, factor.table.reshape([part.sizes[v] for v in scope]))
+        Factor(scope, factor.table.reshape([part.sizes[v] for v in scope]))
         for scope, factor in zip(plan.inputs, factors, strict=True)
     ]
     for step in plan.steps:
-        left, right = tensors[step.left], tensors[step.right]
-        shape = Contraction(left, right, step.scope)
-        product = shape.fold(left, shape.left) @ shape.fold(right, shape.right)
+        product = _contracted(tensors[step.left], tensors[step.right], step.scope)
         if not (top := product.max()):
             return None
-        tensors.append(shape.unfold(product / top, shape.result))
+        tensors.append(Factor(step.scope, product / top))
     for step in reversed(plan.steps):
         _choose([tensors[step.left], tensors[step.right]], part.sizes, drawn, count, random)
     # Variables of one state are in no plan.
     return {node: drawn.get(node, np.zeros(count, np.uint8)) for node in part.nodes}
 
 
+def _contracted(left: Factor, right: Factor, kept: Scope) -> Floats:
+    axes = list({*left.scope, *right.scope})
+    a, b, result = ([axes.index(v) for v in scope] for scope in (left.scope, right.scope, kept))
+    return np.asarray(np.einsum(left.table, a, right.table, b, result, optimize=len(axes) > 6))
+
+
 def _choose(
-    pair: list[Tensor],
+    pair: list[Factor],
     sizes: list[int],
     drawn: dict[int, States],
     count: int,
@@ -70,7 +73,7 @@ def _choose(
         drawn[variable] = states.astype(np.min_scalar_type(sizes[variable]))
 
 
-def _fresh_first(tensor: Tensor, fresh: list[int], size: int) -> Factor:
+def _fresh_first(tensor: Factor, fresh: list[int], size: int) -> Factor:
     rest = tuple(v for v in tensor.scope if v not in fresh)
-    array = tensor.array.transpose([tensor.scope.index(v) for v in (*fresh, *rest)])
+    array = tensor.table.transpose([tensor.scope.index(v) for v in (*fresh, *rest)])
     return Factor(rest, array.reshape(size, *array.shape[len(fresh) :]))
