@@ -5,6 +5,7 @@ A field is never dropped in silence: one that this version doesn't know stops th
 
 import re
 from dataclasses import asdict, replace
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -12,9 +13,10 @@ import numpy as np
 from msgspec import UNSET, UnsetType
 
 from anticip.errors import ModelError
-from anticip.formats import native_dynamics
+from anticip.formats import native_cases, native_dynamics
 from anticip.formats.reading import Source, Unreadable
 from anticip.model import Costs, Keywords, Model, Node, Remark, Report
+from anticip.model.blocks import Block
 from anticip.model.report import RemarkKind
 from anticip.model.watch import Watch
 from anticip.monitors.syntax import FormulaError
@@ -86,9 +88,12 @@ class _File(_Strict):
     name: str = "model"
     time_unit: str = "hour"
     now: float = 0.0
+    locked: bool = False
     notes: str = ""
     monitors: dict[str, str] = {}
     bindings: dict[str, dict[str, str]] = {}
+    relations: list[msgspec.Raw] = []
+    cases: list[msgspec.Raw] = []
     report: _Report | None = None
 
 
@@ -167,12 +172,28 @@ def read(source: Source) -> Model:
             start = starts[name]
             nodes[name] = _keywords(node, sizes)
         start = data.find(b'"now"') if file.now < 0 else start
-        about = {key: getattr(file, key) for key in ("name", "time_unit", "now", "notes")}
-        return _watched(Model.build(nodes, report=report, **about), file, data, end)
+        about = {key: getattr(file, key) for key in ("name", "time_unit", "now", "notes", "locked")}
+        model = _watched(Model.build(nodes, report=report, **about), file, data, end)
     except msgspec.DecodeError as error:
         raise _invalid(error, data, start) from None
     except ModelError as error:
         raise Unreadable(str(error), _line(data, starts.get(error.node, start))) from None
+    return _experienced(model, file, data)
+
+
+def _experienced(model: Model, file: _File, data: bytes) -> Model:
+    """The model with the file's relations and cases."""
+    reader = native_cases.Reader(model.nodes)
+    for add, entries in ((reader.add_relation, file.relations), (reader.add_cases, file.cases)):
+        for raw in entries:
+            try:
+                add(raw)
+            except msgspec.DecodeError as error:
+                raise _invalid(error, data, data.find(bytes(raw))) from None
+            except ModelError as error:
+                raise Unreadable(str(error), _line(data, data.rfind(bytes(raw)))) from None
+    model.restore(replace(model.snapshot(), experience=reader.experience()))
+    return model
 
 
 def _watched(model: Model, file: _File, data: bytes, after_nodes: int) -> Model:
@@ -253,17 +274,27 @@ def _nodes(model: Model) -> list[str]:
     return [text for _, text in texts.values()]
 
 
+@lru_cache(maxsize=64)  # blocks never change, and the canvas saves at every edit
+def _cases(block: Block) -> list[str]:
+    if len(block) <= native_cases.MOST_SPELT_OUT:
+        return [_inline(case.keywords()) for case in block]
+    return [msgspec.json.encode(native_cases.packed(block)).decode()]
+
+
 def write(model: Model) -> tuple[str, list[str]]:
     about = {"format": FORMAT, "version": VERSION, "name": model.name, "time_unit": model.time_unit}
     fields = {key: _inline(value) for key, value in about.items()}
-    if model.now:
-        fields["now"] = _inline(model.now)
-    if model.notes:
-        fields["notes"] = _inline(model.notes)
+    for key in ("now", "locked", "notes"):
+        if value := getattr(model, key):
+            fields[key] = _inline(value)
     fields["nodes"] = _block("[]", _nodes(model), 1)
     for key, entries in asdict(model.snapshot().watch).items():
         if entries:
             fields[key] = _object({name: _inline(each) for name, each in entries.items()}, 1)
+    if model.relations:
+        fields["relations"] = _block("[]", list(map(_inline, model.relations)), 1)
+    if model.cases:
+        fields["cases"] = _block("[]", [e for each in model.cases.blocks for e in _cases(each)], 1)
     if report := model.report:
         remarks = _block("[]", list(map(_inline, report.remarks)), 2)
         fields["report"] = _object({"source": _inline(report.source), "remarks": remarks}, 1)

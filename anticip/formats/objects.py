@@ -7,7 +7,7 @@ import numpy as np
 
 from anticip.errors import AnticipWarning, ModelError, listing
 from anticip.formats.splitting import SPLIT, narrowed
-from anticip.formats.writing import UNWATCHED, without_time
+from anticip.formats.writing import beyond_the_network, without_time
 from anticip.inference.static import check_question
 from anticip.model import FILE_TOLERANCE, Keywords, Model
 
@@ -68,8 +68,7 @@ def to_pgmpy(model: Model) -> Any:
     model, wide = narrowed(model)
     if wide:
         notes.append(SPLIT.format(listing(node.name for node in wide)))
-    if model.snapshot().watch:
-        notes.append(UNWATCHED)
+    notes += beyond_the_network(model)
     if notes:
         message = f"pgmpy holds only full tables, so {'; '.join(notes)}."
         warnings.warn(message, AnticipWarning, stacklevel=2)

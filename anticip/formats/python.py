@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import asdict
 
 from anticip.inference.static import check_question
-from anticip.model import Costs, Intensities, Lifetime, MarkovChain, Model
+from anticip.model import Case, Costs, Intensities, Lifetime, MarkovChain, Model
 from anticip.model.curves import Curve
 
 _WIDTH = 100
+_MOST_CALLS = 200  # more cases than this are added as one edit, a line for each
 
 
 def _arguments(value: object) -> list[tuple[str, object]]:
@@ -97,4 +98,11 @@ def to_python(model: Model) -> str:
             lines.append(f"model = ac.Model.build(nodes, {named})")
         lines += [call("model.add_monitor", [*pair], {}) for pair in model.monitors.items()]
         lines += [call("model.bind", [name, dict(b)], {}) for name, b in model.bindings.items()]
+        lines += [call("model.relate", [*r.key], {"strength": r.strength}) for r in model.relations]
+        lines += ["model.describe(locked=True)"] * model.locked
+        cases = model.cases
+    for keywords in map(Case.keywords, cases) if len(cases) <= _MOST_CALLS else ():
+        lines.append(call("model.add_case", [keywords.pop("findings")], keywords))
+    if len(cases) > _MOST_CALLS:
+        lines += ["model.add_cases([", *(f"    {case.keywords()!r}," for case in cases), "])"]
     return "\n".join(["import anticip as ac", "", *lines, ""])

@@ -15,7 +15,6 @@ from anticip.model.node import usual_healthy
 from anticip.temporal.still import still
 
 Spelling = Callable[[str], str]
-UNWATCHED = "the monitors and bindings are left out"
 
 _EXTRAS: dict[str, Callable[[Node], object]] = {
     "labels": lambda node: node.label,
@@ -58,6 +57,16 @@ def rows(values: Floats, separator: str = " ") -> list[str]:
     return [separator.join(map(repr, row)) for row in flat]
 
 
+def beyond_the_network(model: Model) -> list[str]:
+    """A sentence on each part of a model that only our own format holds."""
+    parts = {
+        "monitors and bindings": model.snapshot().watch,
+        "cases": model.cases,
+        "relations": model.relations,
+    }
+    return [f"the {what} are left out" for what, held in parts.items() if held]
+
+
 def without_time(model: Model) -> tuple[Model, list[str]]:
     """The model as it stands at its `now`, and a sentence on that if it has dynamics."""
     model = model.copy()
@@ -97,8 +106,9 @@ class Export:
                 self.lose(f"the {what} of {{}} are left out", filter(has, snapshot.nodes))
         if snapshot.notes and "model notes" not in holds:
             self.losses.append("the model's notes are left out")
-        if snapshot.watch:
-            self.losses.append(UNWATCHED)
+        self.losses += beyond_the_network(model)
+        if snapshot.locked:
+            self.losses.append("the lock is left out")
         if snapshot.time_unit != Model().time_unit:
             self.losses.append(f"the time unit {snapshot.time_unit!r} is left out")
         names = distinct((node.name for node in snapshot.nodes), node_name)

@@ -1,5 +1,7 @@
 """Validated data: the model, its nodes and their distributions."""
 
+from anticip.model.case import Case
+from anticip.model.casebase import CaseBase
 from anticip.model.distributions import (
     Deterministic,
     Distribution,
@@ -12,11 +14,14 @@ from anticip.model.dynamics import Dynamics, Intensities, Lifetime, MarkovChain
 from anticip.model.keywords import Keywords
 from anticip.model.model import FILE_TOLERANCE, Model, Snapshot
 from anticip.model.node import ROLES, Costs, Node, Role
+from anticip.model.relations import Relation
 from anticip.model.report import Remark, Report
 
 __all__ = [
     "FILE_TOLERANCE",
     "ROLES",
+    "Case",
+    "CaseBase",
     "Costs",
     "Deterministic",
     "Distribution",
@@ -30,6 +35,7 @@ __all__ = [
     "Node",
     "NoisyMax",
     "NoisyOr",
+    "Relation",
     "Remark",
     "Report",
     "Role",

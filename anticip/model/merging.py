@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from anticip.errors import ModelError, listing
-from anticip.model import edits, keywords, reshape, retiming
+from anticip.model import edits, experience_merging, keywords, reshape, retiming
 from anticip.model.distributions import Deterministic, Gate, NoisyOr, Table, check_table_size
 from anticip.model.dynamics import Lifetime
+from anticip.model.experience import Experience
 from anticip.model.joining import Joiner
 from anticip.model.model import Model, Nodes, Snapshot
 from anticip.model.node import HEALTHY_NAMES, Node
@@ -31,11 +32,13 @@ def merge(*models: Model) -> Model:
     if not models or not all(isinstance(model, Model) for model in models):
         raise ModelError("merge takes one or more models, as in merge(tree, matrix, fmea).")
     snapshots = [model.snapshot() for model in models]
-    joiner, watch = Joiner({}), Watch()
+    joiner, watch, experience = Joiner({}), Watch(), Experience()
     for snapshot in snapshots:
         joiner.place = snapshot.name
         _check_time_unit(snapshots[0], snapshot)
-        watch = joined(watch, _add(joiner, snapshot), joiner)
+        its_watch, its_experience = _add(joiner, snapshot)
+        watch = joined(watch, its_watch, joiner)
+        experience = experience_merging.joined(experience, its_experience, joiner)
     joiner.settle_priors()
     joiner.place = ""
     now = _now(joiner, snapshots)
@@ -59,7 +62,8 @@ def merge(*models: Model) -> Model:
     report = Report(name, (*joiner.remarks, *own, *inherited))
     nodes = tuple(joiner.nodes.values())
     unit, watch = snapshots[0].time_unit, watch.checked(Nodes(joiner.nodes))
-    return Model.from_snapshot(Snapshot(name, unit, notes, nodes, report, now, watch))
+    merged = Snapshot(name, unit, notes, nodes, report, now, watch, experience, snapshots[0].locked)
+    return Model.from_snapshot(merged)
 
 
 def merge_nodes(model: Model, names: Iterable[str], into: str | None = None) -> Node:
@@ -76,13 +80,17 @@ def merge_nodes(model: Model, names: Iterable[str], into: str | None = None) -> 
         kept, *gone = (model.nodes[name].name for name in group)
         joiner = Joiner(dict(model.nodes))
         _fuse(joiner, kept, gone)
-        watch = fused(model.snapshot().watch, model.nodes, kept, gone, joiner)
+        before = model.snapshot()
+        watch = fused(before.watch, model.nodes, kept, gone, joiner)
+        experience = experience_merging.fused(before.experience, model.nodes, kept, gone, joiner)
         joiner.place = ""
         joiner.say("summary", f"Merged {listing(gone)} into {kept!r}.", kept)
         report = (model.report or Report(model.name)).renamed(dict.fromkeys(gone, kept))
         report = replace(report, remarks=(*report.remarks, *joiner.remarks))
         nodes = tuple(joiner.nodes.values())
-        model.restore(replace(model.snapshot(), nodes=nodes, report=report, watch=watch))
+        model.restore(
+            replace(before, nodes=nodes, report=report, watch=watch, experience=experience)
+        )
         name = kept if into is None else into
         model.rename(kept, name)
         return model.nodes[name]
@@ -131,23 +139,26 @@ def _now(joiner: Joiner, snapshots: list[Snapshot]) -> float:
     return now
 
 
-def _add(joiner: Joiner, snapshot: Snapshot) -> Watch:
-    """Join a model's nodes. Returns its monitors and bindings, in the names that they then have."""
+def _add(joiner: Joiner, snapshot: Snapshot) -> tuple[Watch, Experience]:
+    """Join a model's nodes. Returns what refers to them, in the names that they then have."""
+    experience = snapshot.experience
     incoming, watch = {node.name: node for node in snapshot.nodes}, snapshot.watch
     for name, node in [(name, node) for name, node in incoming.items() if name in joiner.nodes]:
         if _align(joiner, incoming, name, joiner.nodes[name]):
             watch = followed(watch, node, incoming[name])
+            experience = experience_merging.followed(experience, node, incoming[name])
         else:
             apart = joiner.free_name(name, snapshot.name, incoming)
             text = f"{_mismatch(joiner.nodes[name], incoming[name])} The second is now {apart!r}."
             joiner.say("conflict", text, name, apart)
             incoming = {n.name: n for n in edits.renamed(incoming.values(), name, apart)}
             watch = watch.moved(name, apart)
+            experience = experience.moved(node, apart)
     shared = [node for name, node in incoming.items() if name in joiner.nodes]
     joiner.nodes |= _beside(joiner.nodes, incoming)
     for node in shared:
         joiner.join(replace(node, position=None))
-    return watch
+    return watch, experience
 
 
 def _beside(placed: Mapping[str, Node], incoming: Mapping[str, Node]) -> dict[str, Node]:

@@ -1,46 +1,27 @@
 """The model: a mutable, observable collection of frozen nodes."""
 
-import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from types import MappingProxyType
-from typing import Any, NoReturn, Self, Unpack
+from typing import Any, Self, Unpack
 
-from anticip.errors import ModelError, UnknownName, listing, suggestion
+from anticip.errors import ModelError
 from anticip.model import edits, retiming
+from anticip.model.casework import Casework
 from anticip.model.curves import positive
 from anticip.model.distributions import Floats, check_table_size
 from anticip.model.keywords import Keywords, Options, keywords_of, text
 from anticip.model.node import Node
 from anticip.model.report import Report
-from anticip.model.watch import Binding, Watch
+from anticip.model.state import Nodes, Snapshot
+from anticip.model.watching import Watching
+
+__all__ = ["FILE_TOLERANCE", "Model", "Nodes", "Snapshot"]
 
 FILE_TOLERANCE = 0.01  # files round their numbers, so rows this near to 1 are normalised
 
 
-class Nodes(dict[str, Node]):
-    """Nodes by name. A wrong name gets an error that suggests the right one."""
-
-    def __missing__(self, name: object) -> NoReturn:
-        known = f" The nodes are {listing(self)}." if self else " The model is empty."
-        raise UnknownName(f"There is no node {name!r}.{suggestion(name, self) or known}")
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    """All that a model holds at one moment. It shares its nodes with the model."""
-
-    name: str
-    time_unit: str
-    notes: str
-    nodes: tuple[Node, ...]
-    report: Report | None = None
-    now: float = 0.0
-    watch: Watch = field(default_factory=Watch)
-
-
-class Model:
+class Model(Watching, Casework):
     """A Bayesian network of a system.
 
     An edit either leaves a valid model, or raises an `AnticipError` and changes nothing.
@@ -49,16 +30,7 @@ class Model:
     def __init__(
         self, name: str = "model", *, time_unit: str = "hour", notes: str = "", now: float = 0.0
     ) -> None:
-        self._about = Snapshot("", "", "", ())
-        self._nodes = Nodes()
-        self._observers: list[Callable[[], None]] = []
-        self._depth = 0
-        self.lock = threading.RLock()
-        """Held during an edit. Hold it to read several things that must agree."""
-        self.revision = 0
-        """Grows with every change."""
-        self.derived: dict[str, Any] = {}
-        """Where questions keep what they work out from the model, such as its circuit."""
+        super().__init__()
         self.describe(name=name, time_unit=time_unit, notes=notes, now=now)
 
     @classmethod
@@ -112,6 +84,11 @@ class Model:
         self.describe(now=time)
 
     @property
+    def locked(self) -> bool:
+        """Whether the workbench refuses edits by click. Edits in Python are never refused."""
+        return self._about.locked
+
+    @property
     def report(self) -> Report | None:
         """What the importer assumed and left out, if the model was imported."""
         return self._about.report
@@ -125,17 +102,6 @@ class Model:
     def arcs(self) -> list[tuple[str, str]]:
         """Every (parent, child) pair."""
         return [(parent, node.name) for node in self._nodes.values() for parent in node.parents]
-
-    @property
-    def monitors(self) -> Mapping[str, str]:
-        """The formulas by name."""
-        return MappingProxyType(self._about.watch.monitors)
-
-    @property
-    def bindings(self) -> Mapping[str, Binding]:
-        """For each bound node, the formulas by state."""
-        bindings = self._about.watch.bindings
-        return MappingProxyType({node: MappingProxyType(each) for node, each in bindings.items()})
 
     def children(self, name: str) -> tuple[str, ...]:
         name = self._nodes[name].name
@@ -195,8 +161,9 @@ class Model:
         with self._editing():
             changed = {node.name: node for node in edits.updated(self._nodes, name, keywords)}
             watch = self._about.watch.restated(self._nodes[name], changed[name])
+            experience = self._about.experience.restated(self._nodes[name], changed[name])
             self._nodes.update(changed)
-            self._about = replace(self._about, watch=watch)
+            self._about = replace(self._about, watch=watch, experience=experience)
             return self._nodes[name]
 
     def connect(self, parent: str, child: str) -> None:
@@ -214,7 +181,10 @@ class Model:
             self.update(child, parents=[p for p in self._nodes[child].parents if p != parent])
 
     def remove(self, *names: str) -> None:
-        """Remove nodes, with their arcs and bindings. No formula may ask for their probability."""
+        """Remove nodes, with their arcs and bindings. No formula may ask for their probability.
+
+        Cases keep what they said of the nodes in their notes, and relations keep them as concepts.
+        """
         with self.transaction():
             gone = {self._nodes[name].name for name in names}
             watch = self._about.watch.without_nodes(gone)
@@ -226,51 +196,26 @@ class Model:
                     rates = retiming.without(node, gone, self._nodes)
                     self.update(node.name, dynamics=rates, placeholder=node.placeholder)
             with self._editing():
-                for name in gone:
-                    del self._nodes[name]
-                self._about = replace(self._about, watch=watch)
+                experience = self._about.experience.without_nodes([*map(self._nodes.pop, gone)])
+                self._about = replace(self._about, watch=watch, experience=experience)
 
     def rename(self, old: str, new: str) -> None:
         """Rename a node. It keeps its place in the order."""
         with self._editing():
             if self._nodes[old].name != text(new, "A node's name", blank=False):
                 self._check_free(new)
-            self._about = replace(self._about, watch=self._about.watch.moved(old, str(new)))
+            experience = self._about.experience.moved(self._nodes[old], str(new))
+            if len(experience.relations) < len(self.relations):
+                raise ModelError(
+                    f"{new!r} is a concept, and some relations would become loops or repeats. "
+                    "Choose another name, or unrelate them first.",
+                    old,
+                )
+            watch = self._about.watch.moved(old, str(new))
+            self._about = replace(self._about, watch=watch, experience=experience)
             self._replace_nodes(edits.renamed(self._nodes.values(), old, str(new)))
             if self.report:
                 self._about = replace(self._about, report=self.report.renamed({old: str(new)}))
-
-    def add_monitor(self, name: str, formula: str) -> None:
-        """Name a formula on signals, other monitors and posteriors, written `P(node = state)`."""
-        with self.lock:
-            self._about.watch.check_free(name)
-            self._watch(lambda watch: watch.with_monitors({name: formula}))
-
-    def update_monitor(self, name: str, formula: str) -> None:
-        self._watch(lambda watch: watch.with_monitors({watch.known(name): formula}))
-
-    def rename_monitor(self, old: str, new: str) -> None:
-        """Rename a monitor, in the formulas that use it too."""
-        self._watch(lambda watch: watch.with_monitor_renamed(old, new))
-
-    def remove_monitor(self, *names: str) -> None:
-        """Remove monitors that no other formula uses."""
-        self._watch(lambda watch: watch.without_monitors(names))
-
-    def bind(self, name: str, formulas: Binding | str) -> None:
-        """In a replay, observe a node in the state whose formula is true. It replaces a binding.
-
-        While all the formulas are false, the node is in one of the states that have none. A single
-        formula stands for the unhealthy state of a node with two.
-        """
-        self._watch(lambda watch: watch.with_binding(self._nodes[name], formulas))
-
-    def unbind(self, *names: str) -> None:
-        self._watch(lambda watch: watch.without_bindings({self._nodes[n].name for n in names}))
-
-    def _watch(self, change: Callable[[Watch], Watch]) -> None:
-        with self._editing():
-            self._about = replace(self._about, watch=change(self._about.watch).checked(self._nodes))
 
     def describe(
         self,
@@ -280,67 +225,23 @@ class Model:
         notes: str | None = None,
         report: Report | None = None,
         now: float | None = None,
+        locked: bool | None = None,
     ) -> None:
         """Change what is said of the model as a whole. A new `time_unit` converts no number."""
         given = {"name": name, "time_unit": time_unit, "notes": notes}
-        checked = {k: text(v, f"The model's {k}") for k, v in given.items() if v is not None}
+        checked: dict[str, Any] = {
+            k: text(v, f"The model's {k}") for k, v in given.items() if v is not None
+        }
+        if not isinstance(locked, bool | None):
+            raise ModelError(f"locked= must be True or False, not {locked!r}.")
+        checked["locked"] = self.locked if locked is None else locked
         now = self.now if now is None else positive(now, "The model's now", or_zero=True)
         with self._editing():
-            self._about = replace(self._about, report=report or self.report, now=now, **checked)  # type: ignore[arg-type]
-
-    def snapshot(self) -> Snapshot:
-        with self.lock:
-            return replace(self._about, nodes=tuple(self._nodes.values()))
-
-    def restore(self, snapshot: Snapshot) -> None:
-        """Go back to a snapshot."""
-        with self._editing():
-            self._about = replace(snapshot, nodes=())
-            self._replace_nodes(snapshot.nodes)
+            self._about = replace(self._about, report=report or self.report, now=now, **checked)
 
     def copy(self) -> Self:
         """An independent model, without the observers."""
         return self.from_snapshot(self.snapshot())
-
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """Make several edits as one: observers hear once, and an error undoes them all."""
-        with self._batch():
-            before, revision = self.snapshot(), self.revision
-            try:
-                yield
-            except BaseException:
-                if self.revision != revision:
-                    self.restore(before)
-                raise
-
-    def observe(self, callback: Callable[[], None]) -> Callable[[], None]:
-        """Call back after each edit, with the lock held. Returns a function that stops this."""
-        self._observers.append(callback)
-        return lambda: self._observers.remove(callback)
-
-    @contextmanager
-    def _batch(self) -> Iterator[None]:
-        with self.lock:
-            revision = self.revision
-            self._depth += 1
-            try:
-                yield
-            finally:
-                self._depth -= 1
-            if not self._depth and self.revision != revision:
-                for callback in list(self._observers):
-                    callback()
-
-    @contextmanager
-    def _editing(self) -> Iterator[None]:
-        with self._batch():
-            yield
-            self.revision += 1
-
-    def _replace_nodes(self, nodes: Sequence[Node]) -> None:
-        self._nodes.clear()
-        self._nodes.update({node.name: node for node in nodes})
 
     def _check_free(self, name: str) -> None:
         if name in self._nodes:
@@ -359,4 +260,5 @@ class Model:
         return self.from_snapshot, (self.snapshot(),)
 
     def __repr__(self) -> str:
-        return f"<Model {self.name!r}: {len(self._nodes):,} nodes, {len(self.arcs):,} arcs>"
+        cases = f", {len(self.cases):,} cases" if self.cases else ""
+        return f"<Model {self.name!r}: {len(self._nodes):,} nodes, {len(self.arcs):,} arcs{cases}>"

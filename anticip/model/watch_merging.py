@@ -9,12 +9,17 @@ from anticip.model.watch import Watch
 from anticip.monitors.program import Program
 
 
-def followed(watch: Watch, old: Node, new: Node) -> Watch:
-    """After a node took the name and the states of another: the same ones, or two by health."""
+def matched_states(old: Node, new: Node) -> dict[str, str]:
+    """The new names of a node's states when it takes another's: the same, or two by health."""
     if set(old.states) == set(new.states):
-        return watch.moved(old.name, new.name)
+        return {}
     sides = (sorted(node.states, key=node.healthy.__eq__) for node in (old, new))
-    return watch.moved(old.name, new.name, dict(zip(*sides, strict=True)))
+    return dict(zip(*sides, strict=True))
+
+
+def followed(watch: Watch, old: Node, new: Node) -> Watch:
+    """After a node took the name and the states of another."""
+    return watch.moved(old.name, new.name, matched_states(old, new))
 
 
 def fused(
