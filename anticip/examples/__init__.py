@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from anticip.errors import UnknownName, listing, suggestion
 from anticip.examples.car import aged_car, car
 from anticip.examples.cooling import cooling
+from anticip.examples.drilling import drilling
 from anticip.examples.flight import SCENARIOS, fly
 from anticip.examples.powertrain import SHEET, powertrain
 from anticip.examples.pump import pump
@@ -25,6 +26,7 @@ _EXAMPLES: dict[str, Callable[[], Model]] = {
     "pump": pump,
     "radio": radio,
     "powertrain": powertrain,
+    "drilling": drilling,
 }
 
 

@@ -1,0 +1,132 @@
+"""Scoring every stored case against some findings, and saying why a case scores as it does."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anticip.cases.likeness import Path, Semantics
+from anticip.inference.evidence import Evidence, likelihood
+from anticip.model import Case, CaseBase, Model, Node
+from anticip.model.case import Term
+from anticip.model.distributions import Floats
+
+Seen = Mapping[Term, float]
+_DENSE = 8  # a finding of more than one case in this many is added as a whole vector
+_DIGITS = 12  # to which similarities must agree to tie
+
+
+def seen_in(nodes: Mapping[str, Node], evidence: Evidence) -> Seen:
+    """How surely each state was seen: 1 for a plain finding, else its share of the likelihood."""
+    seen = {}
+    for name, finding in evidence.items():
+        node = nodes[name]
+        if isinstance(finding, str):
+            seen[name, node.states[node.index(finding)]] = 1.0
+        elif np.ptp(weights := likelihood(node, finding)):
+            shares = zip(node.states, (weights / weights.sum()).tolist(), strict=True)
+            seen |= {(name, state): share for state, share in shares if share}
+    return seen
+
+
+@dataclass(frozen=True)
+class Reason:
+    """What one stored finding adds to a case's similarity.
+
+    `like` is the present finding that matches it best: itself if it is shared, and None if none
+    does. `paths` lead from that one to it, and `now` is its node's present state, if that is known.
+    """
+
+    finding: Term
+    relevance: float
+    likeness: float
+    like: Term | None
+    paths: tuple[Path, ...]
+    now: str | None
+
+    @property
+    def kind(self) -> str:
+        """One of "shared", "related", "differs" and "not observed"."""
+        if self.like:
+            return "related" if self.paths else "shared"
+        return "not observed" if self.now is None else "differs"
+
+
+class Query:
+    """Present findings, with the best match that they offer to each finding of a stored case."""
+
+    def __init__(self, seen: Seen, semantics: Semantics) -> None:
+        self.seen, self._semantics = seen, semantics
+        self.likeness = dict(seen)
+        self._like = {term: term for term in seen}
+        for term, sureness in seen.items():
+            for other, found in semantics.around(term).items():
+                if sureness * found.value > self.likeness.get(other, 0):
+                    self.likeness[other], self._like[other] = sureness * found.value, term
+
+    def reasons(self, case: Case) -> tuple[Reason, ...]:
+        now = {node: state for (node, state), sureness in self.seen.items() if sureness == 1}
+        reasons = []
+        for term in case.findings.items():
+            like, node = self._like.get(term), term[0]
+            paths = self._semantics.around(like)[term].paths if like and like != term else ()
+            likeness = self.likeness.get(term, 0.0)
+            reasons.append(Reason(term, case.relevance[node], likeness, like, paths, now.get(node)))
+        return tuple(sorted(reasons, key=lambda r: (-r.likeness, r.now is None, -r.relevance)))
+
+
+class Index:
+    """For each finding, the share that it has in the relevance of each case."""
+
+    def __init__(self, cases: CaseBase) -> None:
+        self.cases = cases
+        self._totals = np.concatenate([np.zeros(0), *(block.totals for block in cases.blocks)])
+        self._shares: dict[Term, tuple[NDArray[np.intp] | slice, Floats]] = {}
+
+    @classmethod
+    def of(cls, model: Model, cases: CaseBase) -> "Index":
+        index: Index | None = model.derived.get(__name__)
+        if index is None or index.cases is not cases:
+            index = model.derived[__name__] = cls(cases)
+        return index
+
+    def _share(self, term: Term) -> tuple[NDArray[np.intp] | slice, Floats]:
+        if term not in self._shares:
+            rows, relevance = self.cases.column("findings", term)
+            shares = relevance / np.where(relevance > 0, self._totals[rows], 1)
+            if len(rows) * _DENSE > len(self.cases):
+                self._shares[term] = slice(None), np.bincount(rows, shares, len(self.cases))
+            else:
+                self._shares[term] = rows, shares
+        return self._shares[term]
+
+    def similarities(self, likeness: Seen) -> Floats:
+        """Σ likeness × relevance / Σ relevance, over each case's findings."""
+        scores = np.zeros(len(self.cases))
+        for term, value in likeness.items():
+            rows, shares = self._share(term)
+            scores[rows] += shares if value == 1 else value * shares
+        return scores.round(_DIGITS, out=scores)
+
+    def best(self, scores: Floats, k: int) -> NDArray[np.intp]:
+        """Where the k highest positive scores are. Ties go to the fuller case, then the later."""
+        least = -np.partition(-scores, k - 1)[k - 1] if k < len(scores) else 0.0
+        above = np.flatnonzero(scores > least)
+        tied = np.flatnonzero(scores == least)[::-1] if least > 0 else above[:0]
+        if len(tied) > k:
+            totals = self._totals[tied]
+            bar = np.sort(totals)[-k]
+            tied = np.append(tied[totals > bar], tied[totals == bar][:k])
+        rows = np.append(above, tied)
+        return rows[np.lexsort((-rows, -self._totals[rows], -scores[rows]))[:k]]
+
+
+def semantics_of(model: Model, threshold: float) -> Semantics:
+    """The model's semantic network, kept until the model changes. Hold the model's lock."""
+    key = model.revision, threshold
+    kept: dict[object, Semantics] = model.derived.get(Semantics.__module__, {})
+    if key not in kept:
+        kept = {key: Semantics(model.nodes, model.relations, threshold)}
+        model.derived[Semantics.__module__] = kept
+    return kept[key]
