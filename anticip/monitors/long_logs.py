@@ -23,7 +23,7 @@ def fits(file: Columnar, top: int, rows: list[int]) -> bool:
         and not any(re.match(r"[-\d]", as_text(cell).lstrip("# ")) for cell in sheet.rows[top])
         and sum(row < END_LINES for row in rows) >= END_LINES // 4
         and sheet.number(rows[-1]) > file.lines[-1]
-        and not as_text(sheet.rows[rows[0]][0]).startswith("@")
+        and not any(as_text(sheet.rows[row][0]).startswith("@") for row in rows[:2])
     )
 
 
@@ -57,7 +57,10 @@ class LongColumns(Mapping[Any, Array]):
             self._latest = {name: np.insert(rest.astype(kind, copy=False), self._before, listed)}
         return self._latest[name]
 
-    def bare_numbers(self, name: Any, decimal: str | None, usual: str | None) -> Array | None:
+    def first_cells(self, name: Any) -> Array:
+        return np.asarray(self._grid[self._before == 0, self._columns[name]])
+
+    def bare_numbers(self, name: Any, mark: str | None) -> Array | None:
         """The column as floats, if it has only numbers and empty cells, with one decimal mark."""
         listed, rest = self._grid[:, self._columns[name]], self._file.cells(self._columns[name])
         texts = np.strings.encode(listed.astype(str))
@@ -66,7 +69,6 @@ class LongColumns(Mapping[Any, Array]):
         kind = np.result_type(texts, rest, "S3")
         cells = np.insert(rest.astype(kind, copy=False), self._before, texts)
         content = cells.tobytes()
-        mark = decimal or shown_mark(listed[self._before == 0]) or usual
         others = {".": b",", ",": b"."}.get(mark or "", b".,")
         if content.translate(None, _NUMERIC.translate(None, others)):
             return None
@@ -88,5 +90,9 @@ class LongRecording(Recording):
     columns: LongColumns
 
     def numbers(self, name: Any, *, text: bool = False) -> Array:
-        found = self.columns.bare_numbers(name, self.decimal, self.usual_mark)
-        return super().numbers(name, text=text) if found is None else found
+        first = self.columns.first_cells(name)
+        mark = self.decimal or self.habits.marks.get(name) or shown_mark(first) or self.usual_mark
+        if (found := self.columns.bare_numbers(name, mark)) is None:
+            return super().numbers(name, text=text)
+        self.mark(name, first)  # only now is it one to keep to
+        return found

@@ -110,6 +110,11 @@ class Program:
             if self.roots[name] in self._sources:
                 self.numeric.add(self._sources[self.roots[name]])
 
+    @property
+    def signals(self) -> list[str]:
+        """The inputs that are not probabilities."""
+        return [key for key in self.inputs if isinstance(key, str)]
+
     def below(self, roots: Iterable[int]) -> list[int]:
         """These terms and all that they use, each after its operands."""
         found = set(roots)

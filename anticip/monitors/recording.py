@@ -1,7 +1,7 @@
 """Named columns of samples, from memory or from a file, and their cells as numbers."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, NamedTuple
@@ -37,6 +37,22 @@ class Title(NamedTuple):
 
 
 @dataclass
+class Habits:
+    """What a log has shown of its spelling, so that its later pieces are read the same way."""
+
+    marks: dict[Any, str] = field(default_factory=dict)
+    """The decimal mark of each column that has shown its own."""
+    guessed: dict[Any, str] = field(default_factory=dict)
+    """The mark that was assumed for a column, where that mattered."""
+    units: dict[Any, set[str]] = field(default_factory=dict)
+    dayfirst: bool | None = None
+    serial: bool | None = None
+    """Whether numeric stamps are a spreadsheet's day counts."""
+    step: int = -1
+    """The last step of a trace whose rows start with `@`."""
+
+
+@dataclass
 class Recording:
     title: str
     columns: Mapping[Any, Array]
@@ -54,6 +70,7 @@ class Recording:
     r2u2: bool = False
     codes: dict[float, str] = field(default_factory=dict)
     """The text of each code that `numbers` has given."""
+    habits: Habits = field(default_factory=Habits)
 
     def find(self, name: Any) -> Any:
         """The column of that name, or the only one that differs by case, spaces or a unit."""
@@ -92,10 +109,10 @@ class Recording:
             reason = "holds lists or the like. Give each of their parts a column."
             raise SignalError(f"{self.title}: the column {name!r} {reason}") from None
         values = distinct.tolist()
-        mark = self.decimal or shown_mark(values) or self.usual_mark
+        mark = self.mark(name, values)
         if mark and (plain := _plain_numbers(values, mark)) is not None:
             return np.append(plain, np.nan)[rows]
-        units: set[str] = set()
+        units = set(self.habits.units.get(name, ()))
         for number, cell in enumerate(values):
             try:
                 values[number] = _number(cell, mark, text, units)
@@ -104,17 +121,39 @@ class Recording:
                 raise Question(f"{place}: {error}", error.keyword, error.choices) from None
             if isinstance(cell, str) and is_code(values[number]):
                 self.codes.setdefault(values[number], cell)
+        self.habits.units[name] = units
         return np.array([*values, np.nan])[rows]
+
+    def mark(self, name: Any, cells: Collection[object]) -> str | None:
+        """The decimal mark of a column that has these cells."""
+        marks, guessed = self.habits.marks, self.habits.guessed
+        if self.decimal or name in marks:
+            return self.decimal or marks[name]
+        if shown := shown_mark(cells):
+            if guessed.get(name, shown) != shown:
+                raise Question(
+                    f"{self.title}: the column {name!r} turns out to have the decimal mark "
+                    f"{shown!r}, so its earlier numbers were misread. Pass decimal={shown!r}.",
+                    "decimal",
+                    shown,
+                )
+            marks[name] = shown
+        elif self.usual_mark and any(map(readings, _marked(cells))):
+            guessed[name] = self.usual_mark
+        return shown or self.usual_mark
 
     def texts(self, name: Any) -> list[str]:
         """The different cells of a signal, as text."""
         return [str(cell) for cell in pd.unique(self.columns[self.find(name)])]
 
 
+def _marked(cells: Iterable[object]) -> Iterator[str]:
+    return (cell for cell in cells if isinstance(cell, str) and ("." in cell or "," in cell))
+
+
 def shown_mark(cells: Iterable[object]) -> str | None:
     """The decimal mark of the first cell that can be read with only one."""
-    marked = (cell for cell in cells if isinstance(cell, str) and ("." in cell or "," in cell))
-    return next((min(found) for found in map(readings, marked) if len(found) == 1), None)
+    return next((min(found) for found in map(readings, _marked(cells)) if len(found) == 1), None)
 
 
 def _plain_numbers(cells: list[Any], mark: str) -> Array | None:

@@ -108,10 +108,10 @@ def read_stamps(
         return recording.place(row, name)
 
     if len(names) > 1:
-        days = _dates(recording.columns[names[0]], dayfirst, lambda r: recording.place(r, names[0]))
+        days = _dates(recording, names[0], dayfirst)
         values = days + (values if values.dtype.kind == "m" else _durations(values))
     elif values.dtype.kind in "OU" and len(values):
-        values = _parsed(recording, name, dayfirst, place)
+        values = _parsed(recording, name, dayfirst)
     elif values.dtype == np.float32:
         values = values.astype(str).astype(np.float64)  # 0.1 as it was typed, not 0.100000001
     elif values.dtype in ("M8[M]", "M8[Y]"):
@@ -130,27 +130,36 @@ def read_stamps(
     if unit is None and isinstance(name, str):
         beneath = recording.units.get(name)
         unit = (_likeness(name) or (0, None))[1] or (beneath if beneath in UNITS else None)
-    numeric = values.dtype.kind in "if" and len(values) > 0
-    # In a spreadsheet, a column of dates that loses its format counts days from 1900.
-    serial = numeric and values.min() > 25_000 and values.max() < 75_000
-    dated = serial and Title.of(str(name)).words.startswith(_DATE)
-    if serial and (dated if unit is None else unit_ticks(unit) == UNITS["d"]):
-        values = _SERIAL_ORIGIN + np.rint(values * 86_400_000.0).astype("m8[ms]")
-    elif serial and unit is None and _are_seconds_in_days(values):
+    if values.dtype.kind in "if" and len(values):
+        if recording.habits.serial is None:
+            recording.habits.serial = _are_day_counts(recording, name, values, unit)
+        if recording.habits.serial:
+            values = _SERIAL_ORIGIN + np.rint(values * 86_400_000.0).astype("m8[ms]")
+    return Stamps(values, SECOND if unit is None else unit_ticks(unit), place)
+
+
+def _are_day_counts(recording: Recording, name: Any, values: Array, unit: str | None) -> bool:
+    """In a spreadsheet, a column of dates that loses its format counts days from 1900."""
+    in_range = bool(values.min() > 25_000 and values.max() < 75_000)
+    if unit is not None:
+        return in_range and unit_ticks(unit) == UNITS["d"]
+    if in_range and Title.of(str(name)).words.startswith(_DATE):
+        return True
+    if in_range and _are_seconds_in_days(values):
         raise Question(
-            f"{place(0)}: {values[0]} may be a spreadsheet's date, or seconds. "
+            f"{recording.place(0, name)}: {values[0]} may be a spreadsheet's date, or seconds. "
             "Pass time_unit='d' for the first or time_unit='s' for the second.",
             "time_unit",
             "ds",
         )
-    elif numeric and unit is None and values[0] > 1e11:
+    if values[0] > 1e11:
         warnings.warn(
             f"{recording.title} has time stamps above 1e11, which are taken as seconds. "
             "If they are not, pass time_unit='ms', 'us' or 'ns'.",
             AnticipWarning,
-            stacklevel=2,
+            stacklevel=3,
         )
-    return Stamps(values, SECOND if unit is None else unit_ticks(unit), place)
+    return False
 
 
 def _are_seconds_in_days(values: Array) -> bool:
@@ -162,9 +171,7 @@ def _are_seconds_in_days(values: Array) -> bool:
     return len(values) > 4 and whole(values * 86_400, 0.05) and not whole(values * 1e4, 1e-4)
 
 
-def _parsed(
-    recording: Recording, name: Any, dayfirst: bool | None, place: Callable[[int], str]
-) -> Array:
+def _parsed(recording: Recording, name: Any, dayfirst: bool | None) -> Array:
     cells = recording.columns[name]
     if isinstance(cells[0], datetime.timedelta):
         return pd.to_timedelta(cells, errors="coerce").to_numpy()
@@ -172,7 +179,7 @@ def _parsed(
     if _CLOCK.fullmatch(text):
         return _durations(cells)
     if _DATED.match(text):
-        return _dates(cells, dayfirst, place)
+        return _dates(recording, name, dayfirst)
     if text.isdigit() and len(text) > 15:
         try:
             return cells.astype(np.int64)  # nanoseconds since 1970 have more digits than a float
@@ -206,8 +213,9 @@ def _durations(cells: Array) -> Array:
     return result
 
 
-def _dates(cells: Array, dayfirst: bool | None, place: Callable[[int], str]) -> Array:
+def _dates(recording: Recording, name: Any, dayfirst: bool | None) -> Array:
     """Dates and times, in UTC if they state a zone, and NaT where a cell is none."""
+    cells, habits = recording.columns[name], recording.habits
     if cells.dtype.kind == "M":
         return cells
     texts = pd.Series([as_text(str(cell)) for cell in cells], dtype=object)
@@ -232,25 +240,26 @@ def _dates(cells: Array, dayfirst: bool | None, place: Callable[[int], str]) -> 
     if not leading:
         return reading(False)
     pairs = texts.str.extract(r"^(\d\d?)\D(\d\d?)\D").astype(float).to_numpy()
-    days: Any = (pairs > 12).any(axis=0)
+    shown: Any = pairs > 12
+    if habits.dayfirst is not None:
+        shown[0, 0 if habits.dayfirst else 1] = True
+    days = shown.any(axis=0)
     if days.all():
-        row = int((pairs > 12).argmax(axis=0).max())
+        place = recording.place(int(shown.argmax(axis=0).max()), name)
         raise SignalError(
-            f"{place(row)}: some dates start with the day and some with the month. Use one order."
+            f"{place}: some dates start with the day and some with the month. Use one order."
         )
-    if (
-        days.any()
-        or dayfirst is not None
-        or leading[1] == "."
-        or (pairs[:, 0] == pairs[:, 1]).all()
-    ):
-        return reading(bool(days[0]) if days.any() else dayfirst is not False)
-    raise Question(
-        f"{place(0)}: {first!r} may start with the day or with the month. "
-        "Pass dayfirst=True or dayfirst=False.",
-        "dayfirst",
-        (True, False),
-    )
+    if (pairs[:, 0] == pairs[:, 1]).all():
+        return reading(True)
+    if not days.any() and dayfirst is None and leading[1] != ".":
+        raise Question(
+            f"{recording.place(0, name)}: {first!r} may start with the day or with the month. "
+            "Pass dayfirst=True or dayfirst=False.",
+            "dayfirst",
+            (True, False),
+        )
+    habits.dayfirst = bool(days[0]) if days.any() else dayfirst is not False
+    return reading(habits.dayfirst)
 
 
 def elapsed(stamps: Stamps, origin: Any = None, previous: Any = None) -> Array:

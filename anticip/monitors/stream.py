@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from anticip.monitors.durations import Duration, duration_ticks
 from anticip.monitors.evaluator import Evaluator
 from anticip.monitors.pointwise import as_number
 from anticip.monitors.program import Formulas, Input, Program
-from anticip.monitors.recording import as_array, from_memory
+from anticip.monitors.recording import Habits, as_array, from_memory
 from anticip.monitors.stamps import Stamps, TimeColumn, elapsed, read_stamps, time_columns
 from anticip.monitors.tape import Array, Tape
 from anticip.monitors.telemetry import NO_STAMPS, counted, input_columns
@@ -51,7 +52,7 @@ class Intake:
         self._period = None if period is None else duration_ticks(period, "period")
         self._names: list[Any] | None = None if period is None else []
         self._origin = self._previous = None
-        self._count = 0
+        self._count, self._habits = 0, Habits()
         self.texts: dict[float, str] = {}
         """With `supplied`, the text of each code in the columns so far."""
 
@@ -65,6 +66,7 @@ class Intake:
         row = samples.to_dict() if isinstance(samples, pd.Series) else samples
         recording = from_memory(row, self._count)
         if self._count:
+            recording.habits = self._habits
             # A live source often sends only the signals that it has just measured.
             for key in self._program.inputs.keys() - recording.columns.keys():
                 if recording.find(key) is None:
@@ -76,7 +78,8 @@ class Intake:
         names = self._names
         if time is not None:
             given = {"time": as_array(time), "the data": np.empty(recording.length)}
-            recording, names = from_memory(given, self._count), ["time"]
+            recording = replace(from_memory(given, self._count), habits=recording.habits)
+            names = ["time"]
         elif names is None:
             names = time_columns(recording, self._time, self._program.inputs)
             if not names:
@@ -93,6 +96,7 @@ class Intake:
         if len(ticks):
             if not self._count:
                 self._origin, self._names = stamps.values[0], names
+                self._habits = recording.habits
             self._previous, self._count = stamps.values[-1], self._count + len(ticks)
         # The evaluator keeps some of these, and a live source may reuse its buffers.
         return stamps.values.copy(), ticks, {key: each.copy() for key, each in columns.items()}

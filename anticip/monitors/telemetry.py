@@ -1,10 +1,9 @@
 """Recorded signals as the evaluator takes them: runs of samples, each with its ticks."""
 
-import copy
 import os
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypedDict, Unpack
 
 import numpy as np
@@ -13,9 +12,10 @@ import xarray as xr
 
 from anticip.errors import AnticipError, AnticipWarning, listing, suggestion
 from anticip.monitors.durations import SECOND, Duration, duration_ticks, slack
-from anticip.monitors.logs import MAX_STEPS, from_file
+from anticip.monitors.logs import from_file
 from anticip.monitors.program import Input, Program
-from anticip.monitors.recording import Recording, SignalError, from_memory
+from anticip.monitors.recording import Habits, Recording, SignalError, from_memory
+from anticip.monitors.resampling import check_count, grid_stamps, held
 from anticip.monitors.stamps import Stamps, TimeColumn, elapsed, read_stamps, time_columns
 from anticip.monitors.tape import Array
 from anticip.monitors.texts import code
@@ -23,7 +23,6 @@ from anticip.tables import as_text
 
 Signals = str | os.PathLike[str] | pd.DataFrame | xr.Dataset | Mapping[Any, Any] | Recording
 NO_STAMPS = "Name their column with time=, or give the time between samples, as in period='1s'."
-_USUAL_STEPS_HELD = 3
 
 
 class Reading(TypedDict, total=False):
@@ -90,50 +89,48 @@ def check_options(options: Mapping[str, object]) -> None:
         raise AnticipError(f"There is no option {keyword}=.{hint}")
 
 
+def recording_of(signals: Signals, program: Program, options: Options) -> Recording:
+    decimal = options.get("decimal")
+    if isinstance(signals, str | os.PathLike):
+        sheet, header = options.get("sheet"), options.get("header")
+        return from_file(signals, program.signals, sheet, header, decimal, options.get("encoding"))
+    recording = signals if isinstance(signals, Recording) else from_memory(signals)
+    return replace(recording, decimal=decimal or recording.decimal, habits=Habits())
+
+
 def read_telemetry(
-    signals: Signals, program: Program, *, supplied: bool = False, **options: Unpack[Options]
+    signals: Signals,
+    program: Program,
+    *,
+    supplied: bool = False,
+    split_by: str = "run",
+    **options: Unpack[Options],
 ) -> Telemetry:
-    """The signals that a program reads. With `supplied`, the caller adds the `P(...)` terms."""
+    """The signals that a program reads. With `supplied`, the caller adds the `P(...)` terms.
+
+    `split_by` is what the caller calls the keyword `run`.
+    """
     check_options(options)
-    wanted = [key for key in program.inputs if isinstance(key, str)]
-    if isinstance(signals, Recording):
-        recording = copy.copy(signals)
-        recording.decimal = options.get("decimal") or signals.decimal
-    elif isinstance(signals, str | os.PathLike):
-        recording = from_file(
-            signals,
-            wanted,
-            options.get("sheet"),
-            options.get("header"),
-            options.get("decimal"),
-            options.get("encoding"),
-        )
-    else:
-        recording = from_memory(signals)
-        recording.decimal = options.get("decimal")
+    recording = recording_of(signals, program, options)
     columns = input_columns(recording, program, supplied)
-    _check_texts(recording, program, columns)
+    check_texts(recording, program, columns)
 
     period = options.get("period")
-    if period is not None and options.get("time") is not None:
-        raise SignalError("Give time= or period=, not both.")
-    names = [] if period is not None else time_columns(recording, options.get("time"), wanted)
+    names = stamp_columns(recording, program, options)
     stamps = (
         read_stamps(recording, names, options.get("time_unit"), options.get("dayfirst"))
         if names
         else None
     )
     timed = stamps is not None or period is not None
-    if not timed:
-        program.refuse_timed(NO_STAMPS)
-    order, runs = _runs(recording, options.get("run"))
+    order, runs = runs_of(recording, options.get("run"), split_by)
     if order is not None:
         columns = {key: column[order] for key, column in columns.items()}
     step = None if period is None else duration_ticks(period, "period")
     parts = [
         counted(0, rows.stop - rows.start, step)
         if stamps is None
-        else _select(stamps, range(recording.length)[rows] if order is None else order[rows])
+        else select(stamps, range(recording.length)[rows] if order is None else order[rows])
         for _, rows in runs
     ]
     values, ticks = (
@@ -143,11 +140,22 @@ def read_telemetry(
     telemetry = Telemetry(values, ticks, columns, runs, timed, recording.codes)
     if (resample := options.get("resample")) is None or not recording.length:
         return telemetry
-    if not timed:
-        raise SignalError(f"resample= needs time stamps, and there are none. {NO_STAMPS}")
     gap = options.get("max_gap")
     longest = None if gap is None else duration_ticks(gap, "max_gap")
     return _resampled(telemetry, duration_ticks(resample, "resample"), longest, parts[0].unit)
+
+
+def stamp_columns(recording: Recording, program: Program, options: Options) -> list[Any]:
+    """The columns of the stamps. There are none if there is a period, or no need of time."""
+    if options.get("period") is not None:
+        if options.get("time") is not None:
+            raise SignalError("Give time= or period=, not both.")
+        return []
+    if not (names := time_columns(recording, options.get("time"), program.inputs)):
+        program.refuse_timed(NO_STAMPS)
+        if options.get("resample") is not None and recording.length:
+            raise SignalError(f"resample= needs time stamps, and there are none. {NO_STAMPS}")
+    return names
 
 
 def input_columns(
@@ -171,21 +179,23 @@ def counted(start: int, stop: int, period: int | None) -> Stamps:
     return Stamps(numbers * float(period) / SECOND, SECOND, "Sample {}".format)
 
 
-def _select(stamps: Stamps, rows: range | Array) -> Stamps:
+def select(stamps: Stamps, rows: range | Array) -> Stamps:
     values = stamps.values[slice(rows.start, rows.stop) if isinstance(rows, range) else rows]
     return Stamps(values, stamps.unit, lambda row: stamps.place(int(rows[row])))
 
 
-def _runs(recording: Recording, column: str | None) -> tuple[Array | None, list[Run]]:
+def runs_of(
+    recording: Recording, column: str | None, what: str = "run"
+) -> tuple[Array | None, list[Run]]:
     """The order that puts each run's rows together, if they are not, and the runs in it."""
     if column is None or not recording.length:
         return None, [Run(None, slice(0, recording.length))]
-    name = recording.named(column, "run")
+    name = recording.named(column, what)
     cells = recording.columns[name]
     numbers, found = pd.factorize(cells)
     if (empty := (numbers < 0) | np.isin(numbers, np.flatnonzero(found == ""))).any():
         place = recording.place(int(empty.argmax()), name)
-        raise SignalError(f"{place}: the sample belongs to no run. Fill in the cell.")
+        raise SignalError(f"{place}: the sample belongs to no {what}. Fill in the cell.")
     labels = list(found)
     if cells.dtype.kind in "OU":
         texts = [as_text(each) if isinstance(each, float) else str(each) for each in labels]
@@ -206,21 +216,15 @@ def _resampled(telemetry: Telemetry, step: int, longest: int | None, unit: int) 
         (int(telemetry.ticks[rows.stop - 1]) + slack(step)) // step + 1
         for _, rows in telemetry.runs
     ]
-    if sum(counts) > MAX_STEPS:
-        raise SignalError(
-            f"resample= would make {sum(counts):,} samples, past the limit of {MAX_STEPS:,}. "
-            "Use a longer step."
-        )
+    check_count(sum(counts))
     stamps, grids, runs = [], [], list[Run]()
     columns: dict[Input, list[Array]] = {key: [] for key in telemetry.columns}
     for (label, rows), count in zip(telemetry.runs, counts, strict=True):
         ticks, given = telemetry.part(rows)
         grid, origin = np.arange(count) * step, telemetry.stamps[rows.start]
         for key, values in given.items():
-            columns[key].append(_held(ticks, values, grid, step, longest))
-        # Nanoseconds reach only the years 1678 to 2262, so they are used only where needed.
-        offsets = grid.view("m8[ns]") if step % 1000 else (grid // 1000).view("m8[us]")
-        stamps.append(origin + (offsets if origin.dtype.kind in "Mm" else grid / unit))
+            columns[key].append(held(ticks, values, grid, step, longest))
+        stamps.append(grid_stamps(origin, grid, step, unit))
         grids.append(grid)
         start = runs[-1].rows.stop if runs else 0
         runs.append(Run(label, slice(start, start + count)))
@@ -230,21 +234,7 @@ def _resampled(telemetry: Telemetry, step: int, longest: int | None, unit: int) 
     )
 
 
-def _held(ticks: Array, values: Array, grid: Array, step: int, longest: int | None) -> Array:
-    present = ~np.isnan(values)
-    ticks, values = ticks[present], values[present]
-    if not len(ticks):
-        return np.full(len(grid), np.nan)
-    if longest is None:
-        usual = np.median(np.diff(ticks)) if len(ticks) > 1 else 0
-        longest = max(step, int(_USUAL_STEPS_HELD * usual))
-    last = ticks.searchsorted(grid + slack(step), "right") - 1
-    return np.where(
-        (last >= 0) & (grid - ticks[last] <= longest + slack(longest)), values[last], np.nan
-    )
-
-
-def _check_texts(recording: Recording, program: Program, columns: dict[Input, Array]) -> None:
+def check_texts(recording: Recording, program: Program, columns: dict[Input, Array]) -> None:
     """A misspelt mode would silently never match, so warn if a signal has one that is close."""
     for term in program.terms:
         sides = {program.terms[arg].op: program.terms[arg].value for arg in term.args}

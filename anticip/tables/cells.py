@@ -64,6 +64,11 @@ def as_text(cell: Cell) -> str:
     return f"{cell:.15g}" if isinstance(cell, float) else cell.replace("\n", " ")
 
 
+def label_text(label: object) -> str:
+    """The name of a unit or a run, which is the same whether a table has 12, 12.0 or "12"."""
+    return as_text(label) if isinstance(label, float) else str(label)
+
+
 @lru_cache(maxsize=2**16)
 def fold(cell: Cell) -> str:
     """What is the same in two spellings that differ by case, accents, spaces or a full stop."""

@@ -70,12 +70,24 @@ def read_columnar(source: str | os.PathLike[str], encoding: str | None) -> Colum
         path = Path(source).expanduser()
         if not path.is_file() or not 6 * END_LINES < path.stat().st_size <= MAX_BYTES:
             return None
-        return _columnar(str(tidy(path.name)), path.read_bytes(), encoding)
-    except (OSError, ValueError, FileError):
+        return columnar(str(tidy(path.name)), path.read_bytes(), encoding)
+    except (OSError, ValueError):
         return None
 
 
-def _columnar(file: str, data: bytes, encoding: str | None) -> Columnar | None:
+def columnar(
+    file: str, data: bytes, encoding: str | None, separator: str = "", skipped: int = 0
+) -> Columnar | None:
+    """The same for some text, with the arguments of `read_delimited`."""
+    try:
+        return _columnar(file, data, encoding, separator, skipped)
+    except (ValueError, FileError):
+        return None
+
+
+def _columnar(
+    file: str, data: bytes, encoding: str | None, separator: str, skipped: int
+) -> Columnar | None:
     if data.startswith(SIGNATURES) or b"_x000D_" in data:
         return None
     if b"\r" in data and b"\r" in (data := data.replace(b"\r\n", b"\n")):
@@ -86,7 +98,7 @@ def _columnar(file: str, data: bytes, encoding: str | None) -> Columnar | None:
     head = 0
     for _ in range(END_LINES):
         head = data.index(b"\n", head) + 1
-    top = read_delimited(file, data[:head], encoding)
+    top = read_delimited(file, data[:head], encoding, separator)
     if top.separator not in "\t;,|":
         return None
     width = int(np.bincount(top.fields).argmax())
@@ -106,11 +118,11 @@ def _columnar(file: str, data: bytes, encoding: str | None) -> Columnar | None:
     text = b"".join(
         data[start:end] for start, end in zip(starts[listed], ends[listed], strict=True)
     )
-    sheet = read_delimited(file, text, encoding)
+    sheet = read_delimited(file, text, encoding, separator)
     if len(sheet.rows) != len(listed) or sheet.separator != top.separator:
         return None  # a quoted cell goes on over several lines
-    sheet.lines = (listed + 1).tolist()
-    lines, content = np.flatnonzero(apart) + 1, np.frombuffer(data, np.uint8)
+    sheet.lines = (listed + 1 + skipped).tolist()
+    lines, content = np.flatnonzero(apart) + 1 + skipped, np.frombuffer(data, np.uint8)
     return Columnar(sheet, lines, width, content, starts[apart], lengths[apart[plain]])
 
 

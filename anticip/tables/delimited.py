@@ -15,12 +15,15 @@ from anticip.tables.sheet import Question, Sheet, check_extent
 
 # What Excel writes without a byte-order mark. Statistical detectors misread short tables.
 _ENCODINGS = ["utf-8", "windows-1252"]
-_SEPARATORS = "\t;,|"
+SEPARATORS = "\t;,|"
 _SAMPLE_ROWS = 200
 _SAYS_SEPARATOR = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 
 
-def read_delimited(file: str, data: bytes, encoding: str | None) -> Sheet:
+def read_delimited(
+    file: str, data: bytes, encoding: str | None, separator: str = "", skipped: int = 0
+) -> Sheet:
+    """For a later piece of a file, the `separator` is known and some lines were `skipped`."""
     if not data:
         return Sheet(file, [])
     decoded = UnicodeDammit(data, [encoding] if encoding else [], user_encodings=_ENCODINGS)
@@ -40,8 +43,9 @@ def read_delimited(file: str, data: bytes, encoding: str | None) -> Sheet:
     lines = ["\n" if line.startswith("```") else line for line in lines]
     if said:
         lines[0] = "\n"
-    separator = said[1] if said else max(_SEPARATORS, key=lambda each: _regularity(lines, each))
-    rows, starts = _records(file, lines, separator)
+        separator = said[1]
+    separator = separator or max(SEPARATORS, key=lambda each: _regularity(lines, each))
+    rows, starts = _records(file, lines, separator, skipped)
     fields = [len(row) for row in rows]
     width = max(fields, default=0)
     for row in rows:
@@ -64,7 +68,9 @@ def _regularity(lines: list[str], separator: str) -> float:
     return max((count * (1 - 1 / width) for width, count in widths.items()), default=0.0)
 
 
-def _records(file: str, lines: list[str], separator: str) -> tuple[list[list[Cell]], list[int]]:
+def _records(
+    file: str, lines: list[str], separator: str, skipped: int
+) -> tuple[list[list[Cell]], list[int]]:
     rows: list[list[Cell]] = []
     starts: list[int] = []
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
@@ -79,11 +85,11 @@ def _records(file: str, lines: list[str], separator: str) -> tuple[list[list[Cel
             width = max(width, len(record), 1)
             check_extent(file, len(rows) + 1, width)
             rows.append(list(map(cell, record)))
-            starts.append(done + 1)
+            starts.append(skipped + done + 1)
             done = reader.line_num
     except csv.Error as error:
         raise FileError(
-            f"{file}, line {done + 1}: a quote is not closed, or a field is too long ({error}). "
-            'Close the quote, and write a quote inside a field as "".'
+            f"{file}, line {skipped + done + 1}: a quote is not closed, or a field is too long "
+            f'({error}). Close the quote, and write a quote inside a field as "".'
         ) from None
     return rows, starts

@@ -61,7 +61,7 @@ class ReplayStream:
             supplied=True,
         )
         self._loop, self._ledger, self._keep = Loop(wiring), Ledger(wiring.monitors), keep
-        self._signals = [key for key in wiring.program.inputs if isinstance(key, str)]
+        self._signals = wiring.program.signals
         nothing = np.empty(0, np.int64)
         empty = [nothing, nothing, nothing, np.empty((0, len(wiring.kept)))]
         empty += [*(np.empty(0) for _ in self._signals), *self._loop.pending()]
