@@ -1,0 +1,65 @@
+"""A hidden truth: the state of every node, and what repairs do to it."""
+
+import zlib
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from anticip.circuit.swarm import pick
+from anticip.errors import EvidenceError
+from anticip.inference.compiled import compiled
+from anticip.inference.evidence import Evidence
+from anticip.learning.sampling import sample
+from anticip.model import Model, Node
+from anticip.temporal.look import static_view
+from anticip.troubleshooting.actions import downstream
+
+
+class World:
+    """One seeded draw of every node, given the evidence and the truth about some of them.
+
+    With a truth, the faults that it doesn't name are healthy, unless they depend on other nodes.
+    An empty truth leaves all of it to chance.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        evidence: Evidence,
+        truth: Evidence,
+        faults: Sequence[Node],
+        at: float | None,
+        single_fault: bool | Iterable[str],
+        seed: int,
+    ) -> None:
+        static, assumed = static_view(model, at, single_fault)
+        for name in truth.keys() & evidence.keys():
+            if isinstance(evidence[name], str) and evidence[name] != truth[name]:
+                raise EvidenceError(
+                    f"truth= has {name}={truth[name]}, and the evidence has {evidence[name]}. "
+                    "Leave it out of one of them."
+                )
+        unnamed = {node.name: node.healthy for node in faults if truth and not node.parents}
+        case = sample(static, 1, {**unnamed, **evidence, **truth, **assumed}, seed=seed).iloc[0]
+        self._network, self._seed = compiled(static, frozenset()).network, seed
+        self._start = [node.index(case[name]) for name, node in self._network.layout.nodes.items()]
+
+    def after(self, repairs: Sequence[str]) -> dict[str, str]:
+        """Every node's state. A repair draws again what is downstream of the part."""
+        network, layout, states = self._network, self._network.layout, list(self._start)
+        nodes = list(layout.nodes.values())
+        for count, part in enumerate(repairs):
+            number = layout.numbers[part]
+            was_healthy = states[number] == nodes[number].axis.healthy
+            states[number] = nodes[number].axis.healthy
+            changed = downstream(layout.nodes, part, repairs[:count]) - {part}
+            # Seeded by the part, so that policies that make the same repair meet the same world.
+            key = [self._seed, count, zlib.crc32(part.encode())]
+            uniform = np.random.default_rng(key).random((len(nodes), 1))
+            for node in network.everything():
+                if nodes[node].name in changed and not (was_healthy and nodes[node].is_health):
+                    parents = [np.array([states[parent]]) for parent in network.parents[node]]
+                    states[node] = int(
+                        pick(network.families[node].given(parents), uniform[node])[0]
+                    )
+        return {node.name: node.states[state] for node, state in zip(nodes, states, strict=True)}
