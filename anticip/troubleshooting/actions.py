@@ -82,10 +82,10 @@ def aftermath(
         if action.kind == "sense":
             findings[action.node] = action.state
             continue
+        changed = downstream(static.nodes, action.node, repairs) & live
         repairs.append(action.node)
-        changed = downstream(nodes, action.node) & live
         stale += [pair for pair in findings.items() if pair[0] in changed]
-        nodes, copies = _repaired(nodes, action.node, changed, len(repairs))
+        nodes, copies = _repaired(static.nodes, nodes, action.node, changed, len(repairs))
         findings = {copies.get(name, name): seen for name, seen in findings.items()}
     if not repairs:
         return Aftermath(static, findings, stale)
@@ -101,7 +101,7 @@ def aftermath(
 
 
 def _repaired(
-    nodes: dict[str, Node], part: str, changed: set[str], number: int
+    first: Mapping[str, Node], nodes: dict[str, Node], part: str, changed: set[str], number: int
 ) -> tuple[dict[str, Node], dict[str, str]]:
     """The nodes after a repair, and the name of each changed node's copy from before it."""
 
@@ -111,14 +111,14 @@ def _repaired(
     copies = {name: unused(f"{name} (before repair {number})") for name in changed}
     found, added = dict(nodes), []
     for name, node in nodes.items():
-        if not changed.isdisjoint(node.parents) or name == part:
+        if name in changed or not changed.isdisjoint(node.parents):
             parents = tuple(copies.get(parent, parent) for parent in node.parents)
             added.append(replace(node, name=copies.get(name, name), parents=parents))
         if name == part:
             found[name] = replace(node, parents=(), distribution=Table(1.0 - node.axis.active))
         elif name in changed and node.is_health:
             # Changing a part that was healthy leaves the parts downstream as they were.
-            added.append(anew := replace(node, name=unused(f"{name} (after repair {number})")))
+            added.append(anew := replace(first[name], name=unused(f"{name} (after repair {number})")))
             was, old, new = np.indices([len(nodes[part].states), *[len(node.states)] * 2])
             choice = Deterministic(np.where(was == nodes[part].axis.healthy, old, new))
             parents = copies[part], copies[name], anew.name

@@ -1,6 +1,6 @@
 """A hidden truth: the state of every node, and what repairs do to it."""
 
-import zlib
+import bisect
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -47,19 +47,18 @@ class World:
     def after(self, repairs: Sequence[str]) -> dict[str, str]:
         """Every node's state. A repair draws again what is downstream of the part."""
         network, layout, states = self._network, self._network.layout, list(self._start)
-        nodes = list(layout.nodes.values())
+        nodes, order = list(layout.nodes.values()), network.everything()
+        reasons: dict[int, list[int]] = {}
         for count, part in enumerate(repairs):
             number = layout.numbers[part]
             was_healthy = states[number] == nodes[number].axis.healthy
             states[number] = nodes[number].axis.healthy
             changed = downstream(layout.nodes, part, repairs[:count]) - {part}
-            # Seeded by the part, so that policies that make the same repair meet the same world.
-            key = [self._seed, count, zlib.crc32(part.encode())]
-            uniform = np.random.default_rng(key).random((len(nodes), 1))
-            for node in network.everything():
+            for node in order:
                 if nodes[node].name in changed and not (was_healthy and nodes[node].is_health):
+                    # The same repairs, in any order, lead to the same draw.
+                    bisect.insort(reasons.setdefault(node, []), number + 1)
+                    uniform = np.random.default_rng([self._seed, node, *reasons[node]]).random(1)
                     parents = [np.array([states[parent]]) for parent in network.parents[node]]
-                    states[node] = int(
-                        pick(network.families[node].given(parents), uniform[node])[0]
-                    )
+                    states[node] = int(pick(network.families[node].given(parents), uniform)[0])
         return {node.name: node.states[state] for node, state in zip(nodes, states, strict=True)}
