@@ -118,7 +118,9 @@ def _repaired(
             found[name] = replace(node, parents=(), distribution=Table(1.0 - node.axis.active))
         elif name in changed and node.is_health:
             # Changing a part that was healthy leaves the parts downstream as they were.
-            added.append(anew := replace(first[name], name=unused(f"{name} (after repair {number})")))
+            added.append(
+                anew := replace(first[name], name=unused(f"{name} (after repair {number})"))
+            )
             was, old, new = np.indices([len(nodes[part].states), *[len(node.states)] * 2])
             choice = Deterministic(np.where(was == nodes[part].axis.healthy, old, new))
             parents = copies[part], copies[name], anew.name

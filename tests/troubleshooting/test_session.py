@@ -50,7 +50,7 @@ def enumerated(model, evidence, actions):
     return np.concatenate(counts) / weights.sum()
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(12))
 def test_beliefs_after_repairs_match_enumeration(seed):
     model, rng = random_model(seed, size=5, most_parents=2), np.random.default_rng(seed)
     for name in ("n0", "n1", "n2"):
