@@ -3,6 +3,7 @@
 ANTICIP_CORPUS=folder python benchmarks/inference.py [NETWORK ...]
 """
 
+import gc
 import statistics
 import sys
 import time
@@ -14,11 +15,15 @@ from peers import bnlearn, leaves, posteriors, sampled_evidence, to_pyagrum
 
 import anticip as ac
 
-NETWORKS = ["alarm", "hepar2", "win95pts", "pathfinder", "andes", "pigs", "water", "munin2"]
+MAIN = ["alarm", "hepar2", "win95pts", "pathfinder", "andes", "pigs", "water", "munin2"]
+# pyAgrum does not finish link and munin1.
+OTHERS = ["cancer", "earthquake", "survey", "asia", "sachs", "child", "insurance", "hailfinder"]
+OTHERS += ["mildew", "barley", "diabetes", "munin", "munin3", "munin4"]
+BATCHED = MAIN[:3]
 ENGINES = [pyagrum.LazyPropagation, pyagrum.ShaferShenoyInference]
-TARGET_MEAN, TARGET_EACH = 10, 3
-ROUNDS = 5
+ROUNDS = 3
 CASES = 10_000
+LARGE = 200  # nodes
 
 
 def timed(job, *arguments):
@@ -27,44 +32,62 @@ def timed(job, *arguments):
     return time.perf_counter() - start, result
 
 
+def beginnings(model, peer, cases):
+    """Our first and second answers on a model that is only loaded, and pyAgrum's first."""
+    gc.collect()
+    fresh = model.copy()
+    ours = [timed(ac.infer, fresh, case)[0] for case in cases[:2]]
+    return *ours, min(timed(posteriors, kind(peer), cases[0], model.nodes)[0] for kind in ENGINES)
+
+
 def compare(name):
+    """The ratios for a query, for a case of a batch, and for the first answer of a large model."""
     model = ac.read(bnlearn(name))
-    peer, cases = to_pyagrum(model), sampled_evidence(model, leaves(model), 1 + ROUNDS * 3)
-    first = timed(ac.infer, model, cases[0])[0]
-    engines = [kind(peer) for kind in ENGINES]
-    peer_first = min(timed(posteriors, engine, cases[0], model.nodes)[0] for engine in engines)
+    peer, cases = to_pyagrum(model), sampled_evidence(model, leaves(model), 2 + ROUNDS * 15)
+    first, second, peer_first = np.median([beginnings(model, peer, cases) for _ in range(3)], 0)
     jobs = [lambda case: ac.infer(model, case).values]
-    jobs += [lambda case, e=engine: posteriors(e, case, model.nodes) for engine in engines]
+    jobs += [lambda case, e=kind(peer): posteriors(e, case, model.nodes) for kind in ENGINES]  # noqa: B008
+    for case in cases[:2]:
+        jobs[0](case)
+    cases = cases[2 : 2 + ROUNDS * int(np.clip(0.3 / peer_first, 1, 15))]
     times = [[] for _ in jobs]
     for turn in range(ROUNDS):  # they take turns, so that a busy spell slows them all
         answers = []
         for job, each in zip(jobs, times, strict=True):
-            seconds, found = zip(*(timed(job, c) for c in cases[1 + turn :: ROUNDS]), strict=True)
+            seconds, found = zip(*(timed(job, c) for c in cases[turn::ROUNDS]), strict=True)
             each += seconds
             answers.append(found)
         np.testing.assert_allclose(answers[0], answers[1], atol=1e-9)
     ours, *theirs = map(statistics.median, times)
-    batch = ""
-    if ours < 1e-3:
+    batch = None
+    if name in BATCHED:
         frame = pd.DataFrame(sampled_evidence(model, leaves(model), CASES))
-        each = statistics.median(timed(ac.infer, model, frame)[0] for _ in range(3)) / CASES
-        batch = f"{each * 1e6:.1f} µs ({min(theirs) / each:,.0f}×)"
-    print(
-        f"| {name} | {len(model.nodes):,} | {ours * 1e3:.3g} ms | {min(theirs) * 1e3:.3g} ms | "
-        f"{min(theirs) / ours:.0f}× | {first * 1e3:.0f} ms / {peer_first * 1e3:.0f} ms | {batch} |",
-        flush=True,
-    )
-    return min(theirs) / ours
+        batch = statistics.median(timed(ac.infer, model, frame)[0] for _ in range(5)) / CASES
+    cells = [name, f"{len(model.nodes):,}", *(f"{t * 1e3:.3g} ms" for t in (ours, min(theirs)))]
+    cells += [f"{min(theirs) / ours:.0f}×", f"{first * 1e3:.3g} / {peer_first * 1e3:.3g} ms"]
+    cells += [f"{second * 1e3:.3g} ms"]
+    cells += [f"{batch * 1e6:.1f} µs ({min(theirs) / batch:,.0f}×)" if batch else ""]
+    print("|", " | ".join(cells), "|", flush=True)
+    lateness = first / peer_first if len(model.nodes) > LARGE else None
+    return min(theirs) / ours, batch and min(theirs) / batch, lateness
 
 
 if __name__ == "__main__":
-    ac.infer(ac.examples.load("car"))  # so that no network pays for starting JAX
-    print(
-        "| Network | Nodes | anticip | pyAgrum | Ratio | First answer, ours / theirs | In a batch |"
-    )
-    print("|---|--:|--:|--:|--:|--:|--:|")
-    ratios = [compare(name) for name in sys.argv[1:] or NETWORKS]
-    mean = statistics.geometric_mean(ratios)
-    print(f"\nGeometric mean {mean:.0f}× (target {TARGET_MEAN}); ", end="")
-    print(f"least {min(ratios):.1f}× (target {TARGET_EACH})")
-    sys.exit(mean < TARGET_MEAN or min(ratios) < TARGET_EACH)
+    ac.infer(ac.examples.load("powertrain"))  # so that no network pays for starting JAX
+    print("| Network | Nodes | anticip | pyAgrum | Ratio |", end="")
+    print(" First answer, ours / theirs | Our second | In a batch |")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|")
+    found = {name: compare(name) for name in sys.argv[1:] or MAIN + OTHERS}
+    print()
+    missed = False
+    for title, names, column, summary, target in [
+        ("The first eight, geometric mean", MAIN, 0, statistics.geometric_mean, 25),
+        ("The first eight, least", MAIN, 0, min, 8),
+        ("The others, least", OTHERS, 0, min, 5),
+        ("A batch, geometric mean", BATCHED, 1, statistics.geometric_mean, 200),
+        (f"First answer over {LARGE} nodes, most of pyAgrum's time", found, 2, max, 3),
+    ]:
+        if ratios := [found[n][column] for n in names if n in found and found[n][column]]:
+            print(f"- {title}: {summary(ratios):.1f}× (target {target})")
+            missed |= summary(ratios) > target if summary is max else summary(ratios) < target
+    sys.exit(missed)

@@ -11,7 +11,7 @@ import numpy as np
 
 from anticip.circuit.dense import Dense
 from anticip.circuit.enumeration import Enumeration, is_tiny
-from anticip.circuit.factors import Factor, Floats, Scope, log
+from anticip.circuit.factors import Factor, Floats, Scope, flat, log
 from anticip.circuit.plan import MAX_PRODUCTS, Plan, make_plan
 from anticip.circuit.program import lower
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 # Every value and derivative is at most 1, so each underflow moves a result by under 1e-307.
 # Above this total that is nothing; below it, the case is run again in logarithms.
-_TRUSTED_TOTAL = 1e-200
+TRUSTED_TOTAL = 1e-200
 _MOST_INSTRUCTIONS = 2**24 * 4 // 5
 _LEAST_DENSE_COST = 2**16
 _MOST_LOWERED_PRODUCTS = 2**24
@@ -72,7 +72,7 @@ class Circuit:
         ):
             return self
         circuit = copy.copy(self)
-        if self._loaded and (revived := (_flat(factors) > 0) & ~self._nonzero).any():
+        if self._loaded and (revived := (flat(factors) > 0) & ~self._nonzero).any():
             # Someone who fills one zero of a table will fill others.
             sizes = [factor.table.size for factor in factors]
             edited = np.logical_or.reduceat(revived, np.cumsum(sizes) - sizes)
@@ -99,13 +99,13 @@ class Circuit:
         """For each case: the total, then its derivative by each likelihood, if these are wanted."""
         if self._evaluator is None:
             if self._is_to_lower:
-                self._lower(_flat(self._factors) > 0, None)
+                self._lower(flat(self._factors) > 0, None)
                 self._is_to_lower = self._is_first = False
             if self._loaded is None:
                 return self._run_dense(likelihoods, in_logs, derivatives)
             from anticip.circuit.evaluator import Evaluator
 
-            self._evaluator = Evaluator(self._loaded, _flat(self._factors))
+            self._evaluator = Evaluator(self._loaded, flat(self._factors))
         return self._evaluator.run(likelihoods, in_logs, derivatives)
 
     def _run_dense(self, likelihoods: Floats, in_logs: bool, derivatives: bool) -> Floats:
@@ -115,14 +115,14 @@ class Circuit:
         """log Σ Π factors × likelihoods, for each case."""
         totals = self._run(likelihoods, False, False)[:, 0]
         logs = log(totals)
-        if (tiny := totals < _TRUSTED_TOTAL).any():
+        if (tiny := totals < TRUSTED_TOTAL).any():
             logs[tiny] = self._run(log(likelihoods[tiny]), True, False)[:, 0]
         return logs
 
     def log_weights(self) -> Floats:
         """The log of the factors' product, summed onto each asked scope. No entry underflows."""
         least = sum(np.log(f.table.min(initial=1, where=f.table > 0)) for f in self._factors)
-        if least > np.log(_TRUSTED_TOTAL):
+        if least > np.log(TRUSTED_TOTAL):
             return log(self._run(np.ones((1, self.width)), False, True)[0, 1:])
         return self._run(np.zeros((1, self.width)), True, True)[0, 1:]
 
@@ -141,9 +141,9 @@ class Circuit:
         else:
             found = run(likelihoods, False, True)
             totals, weights = found[:, 0], found[:, 1:] * likelihoods
-        if (totals[0] if alone else totals.min()) >= _TRUSTED_TOTAL:
+        if (totals[0] if alone else totals.min()) >= TRUSTED_TOTAL:
             return self._normalised(weights), np.log(totals)
-        logs, tiny = log(totals), totals < _TRUSTED_TOTAL
+        logs, tiny = log(totals), totals < TRUSTED_TOTAL
         given = log(likelihoods[tiny])
         found = run(given, True, True)
         logs[tiny] = found[:, 0]
@@ -159,7 +159,7 @@ class Circuit:
 
         Entries that are zero have their slopes too. A case whose total is zero adds nothing.
         """
-        run, tables = self._opened()._run, _flat(self._factors)
+        run, tables = self._opened()._run, flat(self._factors)
         weights = np.ones(len(likelihoods)) if weights is None else weights
         summed, logs = np.zeros(len(tables)), np.empty(len(likelihoods))
         batch = min(max(_SLOPES_AT_ONCE // len(tables), 32), len(likelihoods))
@@ -170,7 +170,7 @@ class Circuit:
             part = given[: len(logs[rows])]
             part[:, : self.width] = likelihoods[rows]
             found = run(part, False, True)
-            logs[rows], tiny = log(found[:, 0]), found[:, 0] < _TRUSTED_TOTAL
+            logs[rows], tiny = log(found[:, 0]), found[:, 0] < TRUSTED_TOTAL
             shares = weights[rows] / np.where(tiny, np.inf, found[:, 0])
             summed += shares @ found[:, 1 + self.width :]
             if tiny.any():
@@ -194,7 +194,3 @@ def _worth_lowering(plan: Plan) -> int:
     """How many instructions run in the time that matrix products take, as measured."""
     dense = 7000 * len(plan.steps) + 2 * plan.numbers + plan.products // 8
     return min(max(dense, _LEAST_DENSE_COST), _MOST_INSTRUCTIONS)
-
-
-def _flat(factors: Sequence[Factor]) -> Floats:
-    return np.concatenate([np.zeros(0), *(factor.table for factor in factors)], axis=None)

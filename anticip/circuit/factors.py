@@ -20,6 +20,11 @@ class Factor(NamedTuple):
     table: Floats
 
 
+def flat(factors: Iterable[Factor]) -> Floats:
+    """The tables, laid end to end."""
+    return np.concatenate([np.zeros(0), *(factor.table for factor in factors)], axis=None)
+
+
 def log(values: Floats) -> Floats:
     """The logarithm, with log 0 = -inf and no warning."""
     with np.errstate(divide="ignore"):

@@ -20,10 +20,10 @@ PATHS = {
     "enumeration": [(circuit, "is_tiny", lambda plan: math.prod(plan.sizes) <= 2**14)],
     "lowered late": [(circuit, "_PROMPTLY_LOWERED_PRODUCTS", 0)],
     "matrix products": [(circuit, "_MOST_LOWERED_PRODUCTS", 0)],
-    "instructions in logs": [(circuit, "_TRUSTED_TOTAL", np.inf)],
+    "instructions in logs": [(circuit, "TRUSTED_TOTAL", np.inf)],
     "matrix products in logs": [
         (circuit, "_MOST_LOWERED_PRODUCTS", 0),
-        (circuit, "_TRUSTED_TOTAL", np.inf),
+        (circuit, "TRUSTED_TOTAL", np.inf),
     ],
     "compiled for the evidence": [("anticip.inference.compiled.plan_for", lambda *_, **__: None)],
 }
