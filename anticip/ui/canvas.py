@@ -10,7 +10,7 @@ from typing import Any
 
 import traitlets
 
-from anticip.errors import AnticipWarning, UnknownName, listing
+from anticip.errors import AnticipError, AnticipWarning, UnknownName, listing
 from anticip.formats.python import to_python
 from anticip.inference.evidence import Not
 from anticip.model import Node
@@ -18,7 +18,7 @@ from anticip.ui import picture
 from anticip.ui.findings import Finding, successors
 from anticip.ui.keeping import SUFFIX
 from anticip.ui.marks import marked
-from anticip.ui.panel import Panel, command, json_trait
+from anticip.ui.panel import Panel, command, file_command, json_trait
 from anticip.ui.readings import approximation, conflict_of, readings
 from anticip.ui.scene import (
     Point,
@@ -31,6 +31,11 @@ from anticip.ui.scene import (
     title_of,
 )
 from anticip.ui.session import Notice, Session, explain
+from anticip.ui.stories import Story
+
+
+def _dated(written: float) -> str:
+    return time.strftime("%d %b %H:%M", time.localtime(written))
 
 
 class Canvas(Panel):
@@ -123,7 +128,7 @@ class Canvas(Panel):
     def _status(self) -> dict[str, Any]:
         session, keeper, focus = self.session, self.session.keeper, self._view.focus
         answer = None if session.is_solving else session.answer
-        draft = session.draft
+        draft = None if session.locked else session.draft
         return {
             "notice": session.notice,
             "problem": explain(answer.error) if answer and answer.error else "",
@@ -139,12 +144,14 @@ class Canvas(Panel):
             "suggestedFile": (keeper.origin.stem if keeper.origin and not keeper.path else "")
             or session.model.name,
             "fileChanged": keeper.conflict,
-            "saveFailure": keeper.failure,
+            "saveFailure": keeper.failure or session.stories.failure,
             "draft": draft
-            and {
-                "nodes": len(draft.snapshot.nodes),
-                "written": time.strftime("%d %b %H:%M", time.localtime(draft.written)),
-            },
+            and {"nodes": len(draft.snapshot.nodes), "written": _dated(draft.written)},
+            "earlier": [(_dated(each.written), each.words()) for each in session.stories.earlier],
+            "repairs": sum(
+                not entry.finding and session.moment.is_of_visit(entry)
+                for entry in session.moment.chronicle.entries
+            ),
             "focus": title_of(session.model.nodes[focus]) if focus else "",
             "hasGroups": any(node.group for node in self._nodes),
             "hasCollapsed": bool(self._view.collapsed),
@@ -288,7 +295,7 @@ class Canvas(Panel):
     def svg(self) -> str:
         return picture.draw(self.drawn(), self.session.moment, self.session.solved())
 
-    @command
+    @file_command
     def save_as(self, path: str) -> None:
         file = Path(path.strip() if Path(path.strip()).suffix else path.strip() + SUFFIX)
         with warnings.catch_warnings(record=True) as caught:
@@ -298,10 +305,22 @@ class Canvas(Panel):
         done = f"Saved. Open it again with Workbench({str(file)!r})."
         self.session.notice = Notice("info", " ".join([done, *losses]))
 
-    @command
+    @file_command
     def resolve(self, keep_mine: bool) -> None:
         self.session.keeper.resolve(keep_mine=keep_mine)
 
-    @command
+    @file_command
     def settle_draft(self, restore: bool) -> None:
         self.session.settle_draft(restore=restore)
+
+    @command
+    def restore_findings(self, index: int = 0) -> None:
+        """Bring back what an earlier workbench was told of this model; 0 is the latest."""
+        session, earlier = self.session, self.session.stories.earlier
+        if not 0 <= index < len(earlier):
+            raise AnticipError(f"There are {len(earlier)} sets of earlier findings on this model.")
+        story = earlier[index]
+        session.revise(story.told_of)
+        if lost := story.states.keys() - Story.of(session.moment).states.keys():
+            text = f"Left out, since the model has changed: {listing(sorted(lost))}."
+            session.notice = Notice("info", text)

@@ -12,6 +12,16 @@ Act = Literal["seen", "repair", "replacement"]
 Window = tuple[float, float]
 
 
+def just_after(time: float) -> float:
+    """Where the cursor goes after a repair, since a finding at the same time precedes it."""
+    return time + 1e-12 * max(time, 1)
+
+
+def is_one_visit(time: float, other: float) -> bool:
+    """Whether two times differ only by `just_after`, up to a thousand times over."""
+    return abs(time - other) <= 1e-9 * max(time, 1)
+
+
 class Entry(NamedTuple):
     """A finding from `start` to `end`, or a repair or replacement at that time."""
 
@@ -68,6 +78,8 @@ class Chronicle:
     lines: tuple[Line, ...] | None = None
     window: Window | None = None
     log_scale: bool = False
+    steps: tuple[Entry, ...] = ()
+    """The tests and repairs of troubleshooting, in order and without outcomes; see visits.py."""
 
     @property
     def options(self) -> tuple[bool, bool, float]:
@@ -84,7 +96,8 @@ class Chronicle:
                         yield item._replace(node=node.name, finding=finding)
 
         lines = self.lines and (tuple(follow(self.lines)) or None)
-        return replace(self, entries=in_order(follow(self.entries)), lines=lines)
+        entries, steps = in_order(follow(self.entries)), tuple(follow(self.steps))
+        return replace(self, entries=entries, lines=lines, steps=steps)
 
 
 def observations(

@@ -39,6 +39,7 @@ class Inspector(TimingEditor, Figures):
         self._drafts: dict[str, tuple[object, Drafts]] = {}
         self._page = ("", 0)
         self._pointed = session.selection
+        self._sheet = ("", 0)  # a node, and a number that stays when it is renamed
         super().__init__(session)
 
     def refresh(self) -> None:
@@ -60,9 +61,12 @@ class Inspector(TimingEditor, Figures):
 
     def _subject(self, node: Node) -> dict[str, Any]:
         finding, kind = self.session.moment.findings.get(node.name), node.distribution
+        name, number = self._sheet
+        self._sheet = node.name, number + (self._present(name) != node.name)
         fields = ("name", "label", "notes", "role", "states", "healthy", "parents", "placeholder")
         return {
             **{field: getattr(node, field) for field in (*fields, "group", "source")},
+            "key": self._sheet[1],
             "figures": figures_of(node),
             "roles": ROLES,
             "kind": kinds.KINDS[type(kind)],
@@ -73,6 +77,10 @@ class Inspector(TimingEditor, Figures):
             "dynamics": type(node.dynamics).__name__ if node.dynamics else "",
             "finding": finding,
         }
+
+    def _present(self, name: str) -> str:
+        """The name of a node that Python may have renamed while its text was being typed."""
+        return name if name in self.session.model.nodes else self.session.renamed.get(name, name)
 
     def _page_of(self, node: Node) -> dict[str, Any] | None:
         grid = grid_of(self.session.model, node.name)
@@ -109,7 +117,7 @@ class Inspector(TimingEditor, Figures):
         return {
             **{key: getattr(model, key) for key in ("name", "notes", "time_unit")},
             "time": moment.time if moment.is_timed and not session.playback else None,
-            "elsewhen": len(moment.chronicle.entries),
+            "elsewhen": len(moment.elsewhen),
             "singleFault": moment.chronicle.single_fault,
             "nodes": len(model.nodes),
             "arcs": len(model.arcs),
@@ -182,7 +190,7 @@ class Inspector(TimingEditor, Figures):
     def update(self, names: Sequence[str], keywords: dict[str, Any]) -> None:
         with self.session.step():
             for name in names:
-                self.session.model.update(name, **keywords)
+                self.session.model.update(self._present(name), **keywords)
 
     @command
     def rename(self, name: str, to: str) -> None:

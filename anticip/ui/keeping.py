@@ -92,11 +92,11 @@ class Keeper:
 
     def _name_recovery(self) -> None:
         owner = str(self.origin or (Path.cwd(), self.model.name))
-        self._key = hashlib.sha256(os.fsencode(owner)).hexdigest()[:16]
+        self.key = hashlib.sha256(os.fsencode(owner)).hexdigest()[:16]
         self.recovery = self._new_recovery_path()
 
     def _new_recovery_path(self) -> Path:
-        return recovery_folder() / f"{self._key}-{uuid.uuid4().hex[:12]}{SUFFIX}"
+        return recovery_folder() / f"{self.key}-{uuid.uuid4().hex[:12]}{SUFFIX}"
 
     def _edited(self) -> None:
         size = sum(
@@ -181,7 +181,7 @@ class Keeper:
     def drafts(self) -> list[Draft]:
         """The unsaved work that earlier workbenches left for this model, the newest first."""
         dated = []
-        for path in recovery_folder().glob(f"{self._key}-*{SUFFIX}"):
+        for path in recovery_folder().glob(f"{self.key}-*{SUFFIX}"):
             with suppress(OSError):
                 dated.append((path.stat().st_mtime, path))
         found: list[Draft] = []

@@ -13,7 +13,7 @@ from anticip.model import Node
 from anticip.ui import pasting
 from anticip.ui.canvas import Canvas
 from anticip.ui.findings import Finding
-from anticip.ui.panel import Panel, command, json_trait
+from anticip.ui.panel import Panel, command, file_command, json_trait
 from anticip.ui.readings import suspects
 from anticip.ui.scene import title_of
 
@@ -146,7 +146,7 @@ class Matrix(Panel):
         state = states[states.index(seen) + 1]
         self.session.set_findings({name: Finding.of(node, state) if state else None})
 
-    @command
+    @file_command
     def save_as(self, path: str) -> None:
         self._canvas.save_as(path)
 

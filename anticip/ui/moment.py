@@ -14,7 +14,15 @@ from anticip.model import Model, Node, Snapshot, Table
 from anticip.model.distributions import Floats
 from anticip.model.model import Nodes
 from anticip.temporal.look import single_fault_gate
-from anticip.ui.chronicle import Chronicle, Entry, events, in_order, observations
+from anticip.ui.chronicle import (
+    Chronicle,
+    Entry,
+    events,
+    in_order,
+    is_one_visit,
+    just_after,
+    observations,
+)
 from anticip.ui.findings import Finding, Findings, checked
 
 
@@ -61,7 +69,16 @@ class Moment:
 
     @property
     def is_timed(self) -> bool:
-        return bool(self.chronicle.entries) or any(node.dynamics for node in self.snapshot.nodes)
+        return bool(self.elsewhen) or any(node.dynamics for node in self.snapshot.nodes)
+
+    def is_of_visit(self, entry: Entry) -> bool:
+        """Whether an entry was made, at the cursor's time, before the present findings."""
+        return entry.start == entry.end < self.time and is_one_visit(self.time, entry.start)
+
+    @cached_property
+    def elsewhen(self) -> tuple[Entry, ...]:
+        """The entries of other times than the cursor's."""
+        return tuple(entry for entry in self.chronicle.entries if not self.is_of_visit(entry))
 
     @cached_property
     def nodes(self) -> Mapping[str, Node]:
@@ -104,6 +121,32 @@ class Moment:
         rest = (e for e in entries if not (e.finding and e.when == moved.time and e.node in here))
         chronicle = replace(moved.chronicle, entries=tuple(rest))
         return Moment(self.snapshot, {**self.forced, **here}, chronicle)
+
+    def at(self, cursor: float | None) -> "Moment":
+        """The moment with another cursor. At a time of troubleshooting, it is after the repairs."""
+        time = self.snapshot.now if cursor is None else cursor
+        done = set(self.chronicle.entries).intersection(self.chronicle.steps)
+        times = [step.start for step in done if is_one_visit(time, step.start)]
+        return self.changed(cursor=just_after(max(times)) if times else cursor)
+
+    def with_findings(self, changes: Mapping[str, Finding | None]) -> "Moment":
+        """The moment with other findings on some nodes; `None` releases one."""
+        merged = {**self.findings, **changes}
+        moment = replace(self, findings={name: each for name, each in merged.items() if each})
+        return moment.changed() if self.chronicle.entries else moment
+
+    def followed(
+        self, snapshot: Snapshot, old: Mapping[str, Node], now: Mapping[str, Node]
+    ) -> "Moment":
+        """The same story of another model, in which each `old` node became the one in `now`."""
+        findings = {
+            now[name].name: moved
+            for name, finding in self.findings.items()
+            if name in now and (moved := finding.moved(old[name], now[name]))
+        }
+        moment = Moment(snapshot, findings, self.chronicle.moved(old, now))
+        # The model's `now` may have brought the cursor to one of the entries.
+        return moment.changed() if moment.chronicle.entries else moment
 
     def around(self, names: Iterable[str]) -> "Moment":
         """The story with only the nodes that bear on these, so that it is quicker to tell."""

@@ -24,6 +24,12 @@ def command(method: _Method) -> _Method:
     return method
 
 
+def file_command(method: _Method) -> _Method:
+    """A command that writes files, and so can't be taken back if the session is locked."""
+    method.edits = True  # type: ignore[attr-defined]
+    return command(method)
+
+
 def json_trait() -> Any:
     """A trait for `Panel.show`. It is JSON text, since ipywidgets is slow on nested data."""
     return traitlets.Unicode("null").tag(sync=True)
@@ -48,6 +54,7 @@ class Panel(anywidget.AnyWidget):
     """
 
     view = traitlets.Unicode().tag(sync=True)
+    locked = json_trait()
     carrier = traitlets.Instance(ipywidgets.Label).tag(sync=True, **ipywidgets.widget_serialization)
 
     def __init__(self, session: Session) -> None:
@@ -122,6 +129,7 @@ class Panel(anywidget.AnyWidget):
 
     def _refresh(self) -> None:
         with self.hold_sync():
+            self.show(locked=self.session.locked)
             self.refresh()
 
     def _received(self, _: object, message: dict[str, Any], buffers: list[memoryview]) -> None:
@@ -132,7 +140,9 @@ class Panel(anywidget.AnyWidget):
             if not getattr(method, "is_command", False) or method is None:
                 raise AnticipError(f"This panel has no command {message['command']!r}.")
             keywords = message.get("keywords", {}) | ({"buffers": buffers} if buffers else {})
-            reply |= {"result": method(**keywords), "ok": True}
+            with session.guarding(edits=getattr(method, "edits", False)):
+                result = method(**keywords)
+            reply |= {"result": result, "ok": True}
         session.linger()
         # The front end drops what it showed in hope when the reply comes, so state goes first.
         with session.lock:

@@ -2,31 +2,32 @@
 
 import logging
 import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from anticip.errors import AnticipError
+from anticip.errors import AnticipError, ImpossibleEvidence
 from anticip.model import Model, Snapshot
 from anticip.temporal.history import time_of
 from anticip.ui.arguments import Arguments
 from anticip.ui.findings import Finding, successors
+from anticip.ui.history import History
 from anticip.ui.jobs import Job
 from anticip.ui.keeping import Draft, Keeper
 from anticip.ui.marks import Mark
 from anticip.ui.solver import Answer, Moment, Solver
+from anticip.ui.stories import Stories
 
 if TYPE_CHECKING:
     from anticip.inference.beliefs import Beliefs
     from anticip.ui.monitoring.playback import Playback
 
 Source = Model | str | os.PathLike[str] | None
-UNDO_STEPS = 200
 _QUICK = 0.025  # seconds; beliefs that come this quickly are shown with the change that caused them
 _REST = 0.015  # seconds between refreshes; the server drops messages above 1,000 a second
+_LOCKED = "This model is locked. You can observe states and ask questions, but not edit it."
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,8 @@ class Session:
         source: Source = None,
         evidence: Mapping[str, Any] | None = None,
         do: Mapping[str, Any] | None = None,
+        *,
+        locked: bool | None = None,
     ) -> None:
         if isinstance(source, str | os.PathLike):
             self.keeper = Keeper.open(Path(source))
@@ -68,6 +71,7 @@ class Session:
             )
         self.model = self.keeper.model
         self.lock = self.model.lock
+        self._locked = locked
         self.moment = Moment.of(self.model, evidence, do)
         self.answer: Answer | None = None
         self.playback: Playback | None = None
@@ -79,14 +83,15 @@ class Session:
         self.cell: tuple[str, int, int] | None = None
         """A node, row and column that the inspector is yet to put its cursor in."""
         self.selection: tuple[str, ...] = ()
+        self.renamed: dict[str, str] = {}
+        """The present name for each former one."""
         self.revealed = 0
         """Grows whenever the canvas should bring the selection into view."""
         self.notice: Notice | None = None
         self._drafts = self.keeper.drafts()
-        self._past: deque[Moment] = deque(maxlen=UNDO_STEPS)
-        self._future: deque[Moment] = deque()
+        self.stories = Stories(self.keeper, self.moment)
+        self._history = History()
         self._steps_open = 0
-        self._gesture: object = None
         self._observers: list[Callable[[], None]] = []
         self.solver = Solver()
         self._solving = Job(self._solve, daemon=False)  # JAX aborts if Python exits under it
@@ -134,6 +139,13 @@ class Session:
         is_rewired = self.playback and answer.moment.snapshot.watch != moment.snapshot.watch
         return bool(is_rewired) or not answer.moment.asks_as(moment)
 
+    def explain_beside(self, error: Exception | None) -> str:
+        """An error's text for a panel, which doesn't repeat a conflict that the canvas names."""
+        shown = self.answer and self.answer.error
+        if isinstance(error, ImpossibleEvidence) and isinstance(shown, ImpossibleEvidence):
+            return "Nothing to show while the findings conflict."
+        return explain(error) if error else ""
+
     @property
     def time(self) -> float:
         """Where the cursor is: on the telemetry's axis in a replay, or else on the model's."""
@@ -152,19 +164,17 @@ class Session:
 
     def set_findings(self, changes: Mapping[str, Finding | None]) -> None:
         """Set the findings of some nodes; `None` releases one."""
-        with self.step():
-            self._enter(self.model.snapshot())  # inside a step, the model's news is still to come
-            merged = {**self.moment.findings, **changes}
-            kept = {name: finding for name, finding in merged.items() if finding is not None}
-            self.moment = replace(self.moment, findings=kept)
-            if self.moment.chronicle.entries:
-                self.moment = self.moment.changed()
+        self.revise(lambda moment: moment.with_findings(changes))
 
     def set_chronicle(self, gesture: object = None, **changes: Any) -> None:
         """Change fields of the moment's `Chronicle`, as a step to undo."""
+        self.revise(lambda moment: moment.changed(**changes), gesture)
+
+    def revise(self, change: Callable[[Moment], Moment], gesture: object = None) -> None:
+        """Change what is said of the model, as a step to undo."""
         with self.step(gesture):
-            self._enter(self.model.snapshot())
-            self.moment = self.moment.changed(**changes)
+            self._enter(self.model.snapshot())  # inside a step, the model's news is still to come
+            self.moment = change(self.moment)
 
     def move_cursor(self, time: float | None) -> None:
         """Look at another time, or with `None` at `model.now`. This is no step to undo."""
@@ -172,7 +182,7 @@ class Session:
             cursor = None if time is None else time_of(time, "The cursor")
             if self.playback:
                 return self.play(replace(self.playback, time=cursor))
-            self.moment = self.moment.changed(cursor=cursor)
+            self.moment = self.moment.at(cursor)
             self._moved()
 
     def select(self, names: Iterable[str], *, reveal: bool = False) -> None:
@@ -213,19 +223,49 @@ class Session:
             self.changed()
 
     @property
+    def locked(self) -> bool:
+        """Whether the front end may only give findings and ask. Python can always edit."""
+        return self.model.locked if self._locked is None else self._locked
+
+    @contextmanager
+    def guarding(self, *, edits: bool) -> Iterator[None]:
+        """In a locked session, refuse a command that `edits`, and take back one that turns out to.
+
+        The model's observers, and so its file, never see such an edit.
+        """
+        if not self.locked:
+            yield
+            return
+        if edits:
+            raise AnticipError(_LOCKED)
+        with self.model.transaction():
+            before = self.moment, self.selection, self._history
+            try:
+                yield
+                if self.model.snapshot() != before[0].snapshot:
+                    raise AnticipError(_LOCKED)
+            except BaseException:
+                self.moment, self.selection, self._history = before
+                raise
+
+    @property
     def can_undo(self) -> bool:
-        return bool(self._past)
+        return bool(self._history.past)
 
     @property
     def can_redo(self) -> bool:
-        return bool(self._future)
+        return bool(self._history.future)
 
     def undo(self) -> None:
         """Take back the last edit or change of evidence, whether a click or Python made it."""
-        self._travel(self._past, self._future)
+        with self.lock:
+            if self.can_undo:
+                self._travel(*self._history.back(self.moment))
 
     def redo(self) -> None:
-        self._travel(self._future, self._past)
+        with self.lock:
+            if self.can_redo:
+                self._travel(*self._history.forth(self.moment))
 
     @property
     def draft(self) -> Draft | None:
@@ -266,6 +306,7 @@ class Session:
             if self._telling in self.keeper.listeners:
                 self.keeper.listeners.remove(self._telling)
                 self._stop_observing()
+        self.stories.note(self.moment)
         self.keeper.flush()
 
     def _model_edited(self) -> None:
@@ -278,15 +319,10 @@ class Session:
         old = {node.name: node for node in self.moment.snapshot.nodes}
         now = successors(self.moment.snapshot.nodes, snapshot.nodes)
         if moment is None:
-            findings = {
-                now[name].name: moved
-                for name, finding in self.moment.findings.items()
-                if name in now and (moved := finding.moved(old[name], now[name]))
-            }
-            moment = Moment(snapshot, findings, self.moment.chronicle.moved(old, now))
-            if moment.chronicle.entries:
-                moment = moment.changed()  # `now` may have brought the cursor to one of them
+            moment = self.moment.followed(snapshot, old, now)
         present = {node.name for node in snapshot.nodes}
+        if moves := {name: node.name for name, node in now.items() if name != node.name}:
+            self.renamed = {was: moves.get(to, to) for was, to in self.renamed.items()} | moves
         renamed = (now[name].name if name in now else name for name in self.selection)
         self.selection = tuple(name for name in renamed if name in present)
         self.moment = moment
@@ -294,22 +330,15 @@ class Session:
     def _remember(self, before: Moment, gesture: object) -> None:
         if self._steps_open or self.moment == before:
             return
-        if gesture is None or gesture != self._gesture:
-            self._past.append(before)
-        self._gesture = gesture
-        self._future.clear()
+        self._history = self._history.after(before, gesture)
         self._moved()
 
-    def _travel(self, source: deque[Moment], sink: deque[Moment]) -> None:
-        with self.lock:
-            if source:
-                sink.append(self.moment)
-                moment = source.pop()
-                # Entered first, so that the model's news of it is no change and no step.
-                self._enter(moment.snapshot, moment)
-                self.model.restore(moment.snapshot)
-                self._gesture = None
-                self._moved()
+    def _travel(self, moment: Moment, history: History) -> None:
+        self._history = history
+        # Entered first, so that the model's news of it is no change and no step.
+        self._enter(moment.snapshot, moment)
+        self.model.restore(moment.snapshot)
+        self._moved()
 
     def _moved(self) -> None:
         if self.is_solving:
@@ -325,6 +354,7 @@ class Session:
     def _tell(self) -> None:
         self.linger()
         with self.lock:
+            self.stories.note(self.moment)
             for callback in list(self._observers):
                 try:
                     callback()

@@ -8,7 +8,7 @@ from anticip.ui.findings import Findings, arguments
 from anticip.ui.jobs import Job
 from anticip.ui.moment import Moment
 from anticip.ui.panel import Panel, json_trait
-from anticip.ui.session import Session, explain
+from anticip.ui.session import Session
 
 Found = TypeVar("Found")
 
@@ -67,7 +67,7 @@ class SlowPanel(Panel, Generic[Found]):
         self._copied: Snapshot | None = None
         self._asked: Question | None = None
         self._answered: Question | None = None
-        self._error = ""
+        self._error: Exception | None = None
         self._job = Job(self._answer, daemon=False)  # JAX aborts if Python exits under it
         super().__init__(session)
 
@@ -105,7 +105,7 @@ class SlowPanel(Panel, Generic[Found]):
 
     def _show_progress(self) -> None:
         is_busy = self._asked is not self._answered
-        self.show(progress={"busy": is_busy, "error": self._error})
+        self.show(progress={"busy": is_busy, "error": self.session.explain_beside(self._error)})
 
     def _is_same(self, a: Question, b: Question) -> bool:
         return (
@@ -116,7 +116,7 @@ class SlowPanel(Panel, Generic[Found]):
 
     def _answer(self) -> None:
         self.session.linger()  # the bars come first
-        question, found, error = self._asked, None, ""
+        question, found, error = self._asked, None, None
         if question is None or question is self._answered or not self.is_visible:
             return
         try:
@@ -125,7 +125,7 @@ class SlowPanel(Panel, Generic[Found]):
                 self._copy.restore(self._copied)
             found = self.work(question)
         except Exception as failure:  # on this thread it would be seen nowhere
-            error = explain(failure)
+            error = failure
         with self.session.lock, self.hold_sync():
             if question is not self._asked:
                 return
@@ -133,7 +133,7 @@ class SlowPanel(Panel, Generic[Found]):
             try:
                 self.present(found)
             except Exception as failure:
-                self._error = explain(failure)
+                self._error = failure
             self._show_progress()
 
 

@@ -23,7 +23,7 @@ from anticip.ui.plots.embedding import encoded, serialised, serve_bokeh
 from anticip.ui.readings import conflict_of
 from anticip.ui.rows import BeliefRow, Drawing, Row
 from anticip.ui.scene import title_of
-from anticip.ui.session import Session, explain
+from anticip.ui.session import Session
 
 
 @dataclass
@@ -36,7 +36,7 @@ class _Slot:
     drawing: Drawing | None = None
     figure: str = ""
     sources: bytes = b"{}"
-    problem: str = ""
+    error: Exception | None = None
 
 
 class Timeline(Panel):
@@ -214,7 +214,7 @@ class Timeline(Panel):
                     "kind": slot.row.kind,
                     "caption": slot.row.caption,
                     "note": slot.drawing.note if slot.drawing else "",
-                    "problem": slot.problem,
+                    "problem": session.explain_beside(slot.error),
                     "isStale": slot.asked is not slot.answered,
                 }
                 for number, slot in shown.items()
@@ -250,11 +250,11 @@ class Timeline(Panel):
                 drawing = slot.row.draw(question)
                 is_known = slot.drawing and slot.drawing.figure is drawing.figure
                 figure = slot.figure if is_known else serialised(drawing.figure)
-                found = drawing, figure, encoded(drawing.sources), ""
+                found = drawing, figure, encoded(drawing.sources), None
             except Exception as error:  # on this thread it would be seen nowhere
-                found = slot.drawing, slot.figure, slot.sources, explain(error)  # type: ignore[assignment]
+                found = slot.drawing, slot.figure, slot.sources, error  # type: ignore[assignment]
             with self.session.reporting(clear=False):
-                slot.drawing, slot.figure, slot.sources, slot.problem = found
+                slot.drawing, slot.figure, slot.sources, slot.error = found
                 slot.answered = question
                 if self._stop:
                     self._refresh()

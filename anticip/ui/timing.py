@@ -16,7 +16,7 @@ from anticip.ui.jobs import Job
 from anticip.ui.moment import Moment
 from anticip.ui.panel import command, json_trait
 from anticip.ui.scene import title_of
-from anticip.ui.session import Session, explain
+from anticip.ui.session import Session
 from anticip.ui.uploads import Receiver
 
 _CALM = 0.3  # seconds without a change before a remaining life is worked out, so drags stay quick
@@ -103,7 +103,7 @@ class TimingEditor(Receiver):
         try:
             found = _remaining_life(*asked)
         except Exception as error:  # on this thread it would be seen nowhere
-            found = {"problem": explain(error)}
+            found = {"problem": self.session.explain_beside(error)}
         with self.session.lock:
             if self._asked and self._asked[0] == asked[0]:
                 self._life = asked, found

@@ -43,6 +43,9 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
     nothing, for a new model. A `.anticip.json` file is created if need be, and saved after each
     edit. Edits to any other model go to a recovery file. A spreadsheet opens in the import
     wizard. `height` is the canvas's, in pixels.
+
+    In a `locked` workbench, clicks give findings and ask questions, but edit nothing. By default
+    that is as `model.locked` says.
     """
 
     def __init__(
@@ -52,12 +55,16 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         *,
         do: Mapping[str, Any] | None = None,
         height: int | None = None,
+        locked: bool | None = None,
     ) -> None:
         super().__init__()
         sheet = Path(source) if isinstance(source, str | os.PathLike) and is_sheet(source) else None
         if sheet and (evidence or do):
             raise FileError(f"{sheet.name} is not imported yet. Set the evidence after that.")
-        self.session = Session(Keeper.awaiting(sheet).model if sheet else source, evidence, do)
+        if sheet and locked:
+            raise FileError(f"{sheet.name} is not imported yet. Lock the model that it gives.")
+        source = Keeper.awaiting(sheet).model if sheet else source
+        self.session = Session(source, evidence, do, locked=locked)
         self._height = height
         self._timeline: Timeline | None = None
         self._monitors: Monitors | None = None
@@ -190,6 +197,13 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
 
     def redo(self) -> None:
         self.session.redo()
+
+    def restore_findings(self, index: int = 0) -> None:
+        """Bring back the findings, timeline and log of the last workbench on this model.
+
+        Those of the one before it are `index` 1, and so on.
+        """
+        self.canvas.restore_findings(index)
 
     def save(self, path: str | os.PathLike[str] | None = None) -> None:
         """Finish saving; or write a new file, which gets later edits too if it is .anticip.json."""

@@ -27,3 +27,15 @@ def shown():
         return json.loads(getattr(panel, trait))
 
     return read
+
+
+@pytest.fixture
+def click():
+    """Send a command as the front end does. Returns the error that is shown, or ""."""
+
+    def send(panel, command, **keywords):
+        panel._handle_custom_msg({"id": "1", "command": command, "keywords": keywords}, [])
+        notice = panel.session.notice
+        return notice.text if notice and notice.kind == "error" else ""
+
+    return send

@@ -1,4 +1,5 @@
 import json
+import queue
 import threading
 
 import numpy as np
@@ -174,6 +175,32 @@ def test_a_live_source_is_read_in_the_background_until_it_is_stopped(opened, hea
     assert bench.timeline.cursor == 4
     assert bench.monitors.result.verdicts["warm"].values.tolist() == [0, 0, 0, 1, 1]
     go_on.set()
+
+
+@pytest.mark.parametrize("is_indexed", [False, True])
+def test_each_live_sample_is_replayed_once_until_a_formula_changes(
+    opened, heater, monkeypatch, is_indexed
+):
+    pushed, push, chunks = [], ac.ReplayStream.push, queue.Queue()
+
+    def counting(stream, samples):
+        step = push(stream, samples)
+        pushed.append(len(step.time))
+        return step
+
+    monkeypatch.setattr(ac.ReplayStream, "push", counting)
+    frame = FRAME.set_index(pd.to_datetime(FRAME.time, unit="s"))[["T"]] if is_indexed else FRAME
+    bench = opened(heater).replay(chunks.get() for _ in range(2))
+    for rows in (frame[:3], frame[3:]):
+        count = sum(pushed)
+        chunks.put(rows)
+        while sum(pushed) == count:
+            assert "failed" not in state(bench)["source"]["problem"]
+    assert bench.monitors.live.wait(60)
+    assert bench.monitors.result.verdicts.equals(ac.replay(heater, frame).verdicts)
+    assert pushed == [3, 1]
+    heater.update_monitor("warm", "T > 10")
+    assert bench.monitors.result.verdicts.equals(ac.replay(heater, frame).verdicts)
 
 
 def test_a_live_source_that_fails_says_so_and_keeps_its_samples(opened, heater):

@@ -146,7 +146,7 @@ def test_a_wrong_setting_is_refused_and_changes_nothing(radio, name, value, word
     assert not radio.session.can_undo
 
 
-def test_a_conflict_is_told_and_marked(drawn):
+def test_a_conflict_is_told_and_marked(drawn, shown):
     bench = ac.Workbench(ac.examples.load("aged car"))
     bench.timeline.observations = [
         (1, {"Starts": "no"}),
@@ -154,7 +154,8 @@ def test_a_conflict_is_told_and_marked(drawn):
         (0, {"Starts": "yes"}),
         (3, {"Starts": "yes"}),
     ]
-    assert "cannot hold together" in drawn(bench, "legends")[0]["problem"]
+    assert "findings conflict" in drawn(bench, "legends")[0]["problem"]
+    assert "cannot hold together" in shown(bench.canvas, "status")["problem"]
     assert [mark["conflict"] for mark in drawn(bench, "marks")] == [False, True, False, True]
 
 

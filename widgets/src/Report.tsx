@@ -31,6 +31,7 @@ function Line({ remark, isLive }: { remark: Remark; isLive: boolean }) {
         <div className="ac-buttons">
           {kind === "suggestion" && names.length > 1 && (
             <Button
+              className="ac-editing"
               title={`Merge into ${names[0]}`}
               onClick={() => bridge.call("merge", { names })}
             >

@@ -1,5 +1,5 @@
 import { type ReactNode, useId, useState } from "react";
-import { isEnter } from "./controls";
+import { classes, isEnter } from "./controls";
 import type { Named } from "./types";
 
 const MOST = 30;
@@ -50,10 +50,10 @@ export function Menu<T>({ id, items, active, pick, show, children }: MenuProps<T
   );
 }
 
-type Props = { label: string; names: Named[]; choose: (name: string) => void };
+type Props = { className?: string; label: string; names: Named[]; choose: (name: string) => void };
 
 /** Picks a node by any part of its name or label. */
-export function Search({ label, names, choose }: Props) {
+export function Search({ label, names, choose, className }: Props) {
   const [query, setQuery] = useState<string | null>(null);
   const [active, setActive] = useState(0);
   const id = useId();
@@ -68,7 +68,7 @@ export function Search({ label, names, choose }: Props) {
     setActive(0);
   };
   return (
-    <div className="ac-search">
+    <div className={classes("ac-search", className)}>
       <input
         role="combobox"
         aria-label={label}

@@ -75,3 +75,6 @@ export function usePicked<T, U>(trait: string, pick: (value: T) => U): U {
 export function useTrait<T>(trait: string): T {
   return usePicked(trait, (value: T) => value);
 }
+
+/** Whether the workbench refuses edits. The class `ac-editing` hides a control when it does. */
+export const useLocked = () => useTrait<boolean | null>("locked") ?? false;

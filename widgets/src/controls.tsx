@@ -2,8 +2,10 @@
 import type { LucideIcon } from "lucide-react";
 import {
   type ComponentProps,
+  createContext,
   type KeyboardEvent,
   type ReactNode,
+  use,
   useEffect,
   useEffectEvent,
   useRef,
@@ -26,12 +28,21 @@ export const isEnter = (event: KeyboardEvent) =>
 export const isSave = (event: { key: string; ctrlKey: boolean; metaKey: boolean }) =>
   (event.ctrlKey || event.metaKey) && event.key === "s";
 
+/** Inside this, a `Field` or a `Choice` only shows its value. */
+export const ReadOnly = createContext(false);
+
 type ToolProps = ComponentProps<"button"> & { icon: LucideIcon; label: string; keys?: string };
 
-export function Tool({ icon: Icon, label, keys, children, ...rest }: ToolProps) {
+export function Tool({ icon: Icon, label, keys, children, className, ...rest }: ToolProps) {
   const title = keys ? `${label} (${keys})` : label;
   return (
-    <button type="button" className="ac-tool" aria-label={label} title={title} {...rest}>
+    <button
+      type="button"
+      className={classes("ac-tool", className)}
+      aria-label={label}
+      title={title}
+      {...rest}
+    >
       <Icon size={15} aria-hidden />
       {children}
     </button>
@@ -77,6 +88,7 @@ export function Field({ value, commit, multiline, onKeyDown, onBlur, ...rest }: 
     <Tag
       spellCheck={false}
       autoComplete="off"
+      readOnly={use(ReadOnly)}
       {...rest}
       value={typed ?? value}
       onChange={(event) => {
@@ -117,7 +129,12 @@ type ChoiceProps = {
 
 export function Choice({ label, value, options, choose }: ChoiceProps) {
   return (
-    <select aria-label={label} value={value} onChange={(event) => choose(event.target.value)}>
+    <select
+      disabled={use(ReadOnly)}
+      aria-label={label}
+      value={value}
+      onChange={(event) => choose(event.target.value)}
+    >
       {options.map((option) => {
         const [key, text] = typeof option === "string" ? [option, option] : option;
         return (

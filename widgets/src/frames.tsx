@@ -45,6 +45,7 @@ export function Cover({ title, tools, className, children }: Props) {
       ref={own}
       className={classes("ac-cover", className)}
       aria-label={title}
+      tabIndex={-1}
       onKeyDown={keys(bridge, () => document.activeElement?.matches("input") || leave())}
     >
       <div className="ac-toolbar">

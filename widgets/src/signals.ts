@@ -25,12 +25,24 @@ export function useWorkbenchEvent<E extends Event>(
   }, [type]);
 }
 
-/** Give the keys back to the matrix or the drawing, once what covered it has gone. */
-export function focusCentre(own: Element | null) {
+/** Focus an element that may be some frames from coming into view, as widgets update one by one. */
+export function focusSoon(find: () => HTMLElement | null | undefined, options?: FocusOptions) {
+  let tries = 60;
+  const attempt = () => {
+    const element = find();
+    element?.focus(options);
+    if (element !== document.activeElement && tries--) requestAnimationFrame(attempt);
+  };
+  requestAnimationFrame(attempt);
+}
+
+/** Give the keys to what is in the centre, by default the matrix or else the drawing. */
+export function focusCentre(own: Element | null, selector = ".ac-cells") {
   const workbench = workbenchOf(own);
-  requestAnimationFrame(() =>
-    workbench?.querySelector<HTMLElement>(".ac-cells, .ac-stage")?.focus({ preventScroll: true }),
-  );
+  const find = (wanted: string) => workbench?.querySelector<HTMLElement>(wanted);
+  focusSoon(() => find(selector) ?? (selector === ".ac-cells" ? find(".ac-stage") : null), {
+    preventScroll: true,
+  });
 }
 
 export const takeFocus = (element: HTMLElement | null) => element?.focus({ preventScroll: true });

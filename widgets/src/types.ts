@@ -57,12 +57,15 @@ export type Status = {
   fileChanged: boolean;
   saveFailure: string;
   draft: { nodes: number; written: string } | null;
+  earlier: [written: string, words: string][];
+  repairs: number;
   focus: string;
   hasGroups: boolean;
   hasCollapsed: boolean;
 };
 
 export type Subject = {
+  key: number;
   name: string;
   label: string;
   notes: string;

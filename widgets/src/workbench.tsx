@@ -21,7 +21,7 @@ import "./arithmetic/arithmetic.css";
 import "./testability/testability.css";
 import "./game/game.css";
 import { Arithmetic } from "./arithmetic/Arithmetic";
-import { Bridge, BridgeContext } from "./bridge";
+import { Bridge, BridgeContext, useLocked } from "./bridge";
 import { Canvas } from "./canvas/Canvas";
 import { Cases } from "./cases/Cases";
 import { isSave } from "./controls";
@@ -63,6 +63,14 @@ function keepFromNotebook(event: KeyboardEvent) {
   if (!isSave(event) && !["Shift", "Control", "Meta"].includes(event.key)) event.stopPropagation();
 }
 
+function Root({ View }: { View: ComponentType }) {
+  return (
+    <div className="ac-view" tabIndex={-1} data-locked={useLocked() || undefined}>
+      <View />
+    </div>
+  );
+}
+
 function render({ model, el }: RenderProps) {
   const View = views[model.get("view")];
   if (!View) throw new Error(`anticip has no view ${model.get("view")}. Build the front end.`);
@@ -72,9 +80,7 @@ function render({ model, el }: RenderProps) {
   const root = createRoot(el);
   root.render(
     <BridgeContext value={bridge}>
-      <div className="ac-view" tabIndex={-1}>
-        <View />
-      </div>
+      <Root View={View} />
     </BridgeContext>,
   );
   return () => {

@@ -17,7 +17,7 @@ from anticip.ui import picture, uploads
 from anticip.ui.importing import form
 from anticip.ui.importing.recipe import SUFFIXES, Reader, Recipe, check_readable
 from anticip.ui.importing.sources import remember
-from anticip.ui.panel import command, json_trait
+from anticip.ui.panel import command, file_command, json_trait
 from anticip.ui.scene import FOLD_ABOVE, compose, opening_view
 from anticip.ui.session import Notice, Session
 from anticip.ui.solver import Moment
@@ -74,7 +74,7 @@ class Wizard(uploads.Receiver):
             "call": recipe.code(self._home),
         }
 
-    @command
+    @file_command
     def browse(self, path: str = ".") -> None:
         """Open the wizard on a file or a folder of the machine that runs Python."""
         place = Path(path.strip() or ".").expanduser()
@@ -88,7 +88,7 @@ class Wizard(uploads.Receiver):
             raise FileError(f"There is no file {place}. Paths start from {Path.cwd()}.")
         self.session.changed()
 
-    @command
+    @file_command
     def begin_upload(self, name: str, size: int) -> str:
         if self._folder_shown is None:
             self.browse()
@@ -135,7 +135,7 @@ class Wizard(uploads.Receiver):
     def rescale(self, rating: str, step: str, text: str) -> None:
         self._recipe = form.rescaled(self.recipe, rating, step, text)
 
-    @command
+    @file_command
     def finish(self, merging: bool = False) -> None:
         """Put the import in the present model's place, or merge the two by name."""
         with self.session.lock:
@@ -174,7 +174,7 @@ class Wizard(uploads.Receiver):
             raise recipe.trial.problem or AssertionError
         return recipe, recipe.trial.model
 
-    @command
+    @file_command
     def restore_draft(self) -> None:
         self.session.settle_draft(restore=True)
         self.cancel()

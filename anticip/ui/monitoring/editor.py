@@ -58,7 +58,7 @@ class Monitors(Feeder):
             state={
                 "chosen": watcher.chosen,
                 "source": self._source(),
-                "problem": watcher.problem,
+                "problem": self.session.explain_beside(watcher.problem),
                 "hasReason": bool(watched and watcher.has_reason(watched, watcher.chosen)),
                 "isExplaining": watcher.explaining,
                 "why": _told(why.reason, why.reason.deciding, why.watched)

@@ -65,7 +65,7 @@ class Feeder(Receiver):
             recording.columns = {name: column.copy() for name, column in recording.columns.items()}
             title = str(getattr(signals, "attrs", {}).get("source", "Table from Python"))
         with self.session.lock:
-            self._play(Playback(recording, options, None if live else 0.0))
+            self._play(Playback(recording, options, None if live else 0.0, bool(live)))
             self.live, self._title = live, title
             pinned = [name for name in self.watcher.pinned if name in self.signals]
             self.watcher.pinned = tuple(pinned)

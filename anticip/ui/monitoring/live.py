@@ -66,6 +66,8 @@ class Live:
         count = 0
         try:
             for each in source:
+                if not self.is_running:
+                    break
                 part = from_memory(each.to_dict() if isinstance(each, pd.Series) else each, count)
                 # A source may reuse its buffers.
                 part.columns = {name: column.copy() for name, column in part.columns.items()}

@@ -17,7 +17,7 @@ from anticip.ui.jobs import Job
 from anticip.ui.moment import Moment
 from anticip.ui.monitoring.watched import Watched, signal_free
 from anticip.ui.plots.bands import is_condition
-from anticip.ui.session import Session, explain
+from anticip.ui.session import Session
 
 MOST_PLOTS = 4
 _OF_A_FORMULA = 2  # plots; a laptop's screen has room for no more
@@ -54,7 +54,7 @@ class Watcher:
         """Signals that are plotted whatever is chosen."""
         self.explaining = False
         self.why: Why | None = None
-        self.problem = ""
+        self.problem: Exception | None = None
         self._forecast: Watched | None = None
         self._asked: tuple[Moment, Window | None] | None = None
         self._answered: object = None
@@ -78,7 +78,7 @@ class Watcher:
         moment, before = self.session.moment, self._asked
         if self.session.playback or not _has_signal_free(_Same(self.watch)):
             self._asked = self._forecast = None
-            self.problem = ""
+            self.problem = None
         else:
             window = self._window() if moment.is_timed else None
             if not (
@@ -106,10 +106,10 @@ class Watcher:
         forecast, problem = self._forecast, self.problem
         if asked and asked is not self._answered:
             try:
-                forecast, problem = self._along(*asked), ""
+                forecast, problem = self._along(*asked), None
             except Exception as error:  # on this thread it would be seen nowhere
                 # Without a forecast nobody has asked for verdicts, so their lack is no error.
-                forecast, problem = None, explain(error) if asked[1] else ""
+                forecast, problem = None, error if asked[1] else None
         failure = None
         if wanted:
             try:

@@ -10,7 +10,7 @@ import {
 } from "@xyflow/react";
 import { Minimize2 } from "lucide-react";
 import { type FocusEvent, type MouseEvent, useEffect, useRef, useState } from "react";
-import { useBridge, useTrait } from "../bridge";
+import { useBridge, useLocked, useTrait } from "../bridge";
 import { Button, classes, Tool } from "../controls";
 import { signal } from "../signals";
 import type { Frame, Scene } from "../types";
@@ -60,6 +60,7 @@ function Board() {
   const flow = useReactFlow();
   const scene = useTrait<Scene>("scene");
   const { cards, frames } = scene.drawing;
+  const isLocked = useLocked();
   const stage = useRef<HTMLDivElement>(null);
   const renaming = useState<string | null>(null);
   const [dialog, setDialog] = useState<DialogName>(null);
@@ -92,7 +93,7 @@ function Board() {
     else if (id !== fromNode.id) bridge.call("connect", { parent, child: nameOf(id) });
   };
   const onDoubleClick = (event: MouseEvent) => {
-    if (!isSketch && (event.target as Element).matches(".react-flow__pane"))
+    if (!isSketch && !isLocked && (event.target as Element).matches(".react-flow__pane"))
       actions.add(pointOf(event));
   };
   const onFocus = ({ target }: FocusEvent) => {
@@ -147,6 +148,7 @@ function Board() {
             zoomOnScroll={hasFocus}
             preventScrolling={hasFocus}
             zoomOnDoubleClick={false}
+            nodesDraggable={!isLocked}
             connectOnClick={false}
             nodeDragThreshold={4}
             selectionMode={SelectionMode.Partial}
@@ -164,7 +166,7 @@ function Board() {
         </Renaming>
         <MarksLegend />
         {!cards.length && (
-          <div className="ac-empty">
+          <div className="ac-empty ac-editing">
             <b>Double-click to add a node</b>
             Drag from its ⊕ to add an arc. Click a state to observe it.
             <p className="ac-in-workbench">

@@ -2,7 +2,7 @@ import { Handle, type NodeProps, Position } from "@xyflow/react";
 import { Maximize2, Plus } from "lucide-react";
 import { type CSSProperties, createContext, memo, use, useMemo } from "react";
 import { Belief } from "../Belief";
-import { useBridge, usePicked } from "../bridge";
+import { useBridge, useLocked, usePicked } from "../bridge";
 import { classes, Field, isEnter, Tool } from "../controls";
 import type { Card, Marks, Reading, Readings } from "../types";
 import type { CardNode } from "./graph";
@@ -21,6 +21,7 @@ function takeFocus(input: HTMLInputElement | null) {
 function Head({ card }: { card: Card }) {
   const bridge = useBridge();
   const [renaming, setRenaming] = use(Renaming);
+  const isLocked = useLocked();
   const open = () => bridge.call("collapse", { group: card.group, collapsed: false });
   const isGroup = card.members.length > 0;
   return (
@@ -41,7 +42,7 @@ function Head({ card }: { card: Card }) {
         {card.lines.join("\n")}
       </span>
       {card.tag && <small>{card.tag}</small>}
-      {renaming === card.id && (
+      {renaming === card.id && !isLocked && (
         <Field
           className="ac-rename nodrag nopan"
           aria-label="Node name"

@@ -5,7 +5,7 @@ import { Button, Copy, Tool } from "../controls";
 import type { Status } from "../types";
 import { KEYS } from "./actions";
 
-export type DialogName = "help" | "python" | "save" | null;
+export type DialogName = "help" | "python" | "save" | "earlier" | null;
 type Props = { close: () => void };
 const SHOWN = 20_000; // letters of code; all of it is copied
 const takeFocus = (element: HTMLElement | null) =>
@@ -67,10 +67,31 @@ function Save({ close }: Props) {
   );
 }
 
+function Earlier({ close }: Props) {
+  const bridge = useBridge();
+  return (
+    <>
+      {bridge.get<Status>("status").earlier.map(([written, words], index) => (
+        <div key={index} className="ac-earlier">
+          <small>{written}</small>
+          <span>{words}</span>
+          <Button onClick={() => bridge.call("restore_findings", { index }).then(close)}>
+            Restore
+          </Button>
+        </div>
+      ))}
+      <small>
+        They take the place of the present findings, timeline and log. Undo brings those back.
+      </small>
+    </>
+  );
+}
+
 const DIALOGS = {
   help: ["Mouse and keys", Help],
   python: ["This model in Python", Python],
   save: ["Save as", Save],
+  earlier: ["Earlier findings", Earlier],
 } as const;
 
 export function Dialogs({ name, close }: Props & { name: DialogName }) {

@@ -1,8 +1,8 @@
 // What the workbench has to say: banners over the canvas, and the status line under it.
 import { useReactFlow } from "@xyflow/react";
-import { Check, Minus, Plus, Scan, X } from "lucide-react";
+import { Check, History, Lock, Minus, Plus, Scan, X } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
-import { useBridge, useTrait } from "../bridge";
+import { useBridge, useLocked, useTrait } from "../bridge";
 import { Button, count, Tool } from "../controls";
 import type { Marks, Status } from "../types";
 import type { Camera } from "./camera";
@@ -97,11 +97,19 @@ export function StatusLine({ camera, openDialog }: Props & { camera: Camera }) {
   const bridge = useBridge();
   const flow = useReactFlow();
   const status = useTrait<Status>("status");
+  const isLocked = useLocked();
   const isSaved = status.file && !status.fileChanged && !status.saveFailure;
   const where = status.origin ? `${status.origin} is never overwritten. ` : "";
   return (
     <div className="ac-status">
-      {isSaved ? (
+      {isLocked ? (
+        <span
+          className="ac-tool"
+          title="Observe states and ask questions. Nothing edits the model."
+        >
+          <Lock size={12} aria-hidden /> Locked
+        </span>
+      ) : isSaved ? (
         <Tool icon={Check} label="Each edit is saved. Save as…" onClick={() => openDialog("save")}>
           <span>{status.file}</span>
         </Tool>
@@ -114,9 +122,23 @@ export function StatusLine({ camera, openDialog }: Props & { camera: Camera }) {
           Save as…
         </Button>
       )}
+      {status.earlier.length > 0 && (
+        <Tool icon={History} label="Earlier findings" onClick={() => openDialog("earlier")}>
+          {!status.canUndo && <span>Earlier findings…</span>}
+        </Tool>
+      )}
       {status.findings > 0 && (
         <Button className="ac-chip" title="Release all (0)" onClick={() => bridge.call("release")}>
           <span>{count(status.findings, "finding")}</span> <X size={11} />
+        </Button>
+      )}
+      {status.repairs > 0 && (
+        <Button
+          className="ac-chip"
+          title="Show the log"
+          onClick={() => bridge.call("bring_up", { title: "Diagnose" })}
+        >
+          <span>after {count(status.repairs, "repair")}</span>
         </Button>
       )}
       {status.focus && (

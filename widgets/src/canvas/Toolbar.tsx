@@ -20,7 +20,7 @@ import type { MouseEvent } from "react";
 import { useBridge, useTrait } from "../bridge";
 import { Tool } from "../controls";
 import { Search } from "../Search";
-import { signal } from "../signals";
+import { focusCentre, signal } from "../signals";
 import type { Scene, Status } from "../types";
 import type { Actions } from "./actions";
 import type { DialogName } from "./Dialogs";
@@ -49,6 +49,13 @@ export function Toolbar({ actions, openDialog, focusStage }: Props) {
     act();
   };
   const run = (command: string, keywords = {}) => then(() => bridge.call(command, keywords));
+  const cover =
+    (title: string) =>
+    ({ currentTarget }: MouseEvent) => {
+      bridge
+        .call("bring_up", { title })
+        .then(() => focusCentre(currentTarget, `.ac-cover[aria-label="${title}"]`));
+    };
   const exportSvg = async () => {
     const reply = await bridge.call<string>("svg");
     if (reply.ok) download(`${status.name}.svg`, reply.result);
@@ -58,6 +65,7 @@ export function Toolbar({ actions, openDialog, focusStage }: Props) {
       <span className="ac-in-workbench">
         <Tool
           icon={FileInput}
+          className="ac-editing"
           label="Import a file"
           keys="I"
           onClick={(event) => signal(event.currentTarget, "import")}
@@ -68,21 +76,20 @@ export function Toolbar({ actions, openDialog, focusStage }: Props) {
           keys="M"
           onClick={(event) => signal(event.currentTarget, "matrix")}
         />
-        <Tool
-          icon={ListChecks}
-          label="Testability"
-          onClick={() => bridge.call("bring_up", { title: "Testability" })}
-        />
-        <Tool
-          icon={Sigma}
-          label="Circuit"
-          onClick={() => bridge.call("bring_up", { title: "Circuit" })}
-        />
+        <Tool icon={ListChecks} label="Testability" onClick={cover("Testability")} />
+        <Tool icon={Sigma} label="Circuit" onClick={cover("Circuit")} />
         <hr />
       </span>
-      <Tool icon={SquarePlus} label="Add a node" keys="N" onClick={then(actions.add)} />
+      <Tool
+        icon={SquarePlus}
+        className="ac-editing"
+        label="Add a node"
+        keys="N"
+        onClick={then(actions.add)}
+      />
       <Tool
         icon={Trash2}
+        className="ac-editing"
         label="Delete"
         disabled={!actions.canRemove}
         onClick={then(actions.remove)}
@@ -102,7 +109,13 @@ export function Toolbar({ actions, openDialog, focusStage }: Props) {
         onClick={run("redo")}
       />
       <hr />
-      <Tool icon={Network} label="Lay out" keys="L" onClick={run("lay_out")} />
+      <Tool
+        icon={Network}
+        className="ac-editing"
+        label="Lay out"
+        keys="L"
+        onClick={run("lay_out")}
+      />
       <Tool
         icon={Crosshair}
         label="Show only its causes and effects"

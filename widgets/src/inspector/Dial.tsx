@@ -36,6 +36,7 @@ export function Dial({ label, value, set, most, usual = 1, title }: Props) {
       <span title={title ?? label}>{label}</span>
       <input
         type="range"
+        className="ac-editing"
         aria-label={`Slider for ${label}`}
         aria-valuetext={String(shown)}
         min={0}

@@ -4,6 +4,7 @@ import { type KeyboardEvent, useEffect, useRef, useState } from "react";
 import { useBridge, useTrait } from "../bridge";
 import { Button, Choice, classes, copyText, count, Field, isEnter, Tool } from "../controls";
 import { useNewest } from "../newest";
+import { focusSoon } from "../signals";
 import type { GridPage } from "../types";
 
 type Enter = (text: string, gesture?: number) => Promise<unknown>;
@@ -15,6 +16,7 @@ function Slider({ label, value, enter }: { label: string; value: string; enter: 
   return (
     <input
       type="range"
+      className="ac-editing"
       aria-label={`Slider for ${label}`}
       tabIndex={-1}
       min={0}
@@ -56,14 +58,7 @@ export function Grid({ name, page }: { name: string; page: GridPage }) {
   useEffect(() => {
     if (cursor?.[0] !== name) return;
     const cell = `[data-cell="${cursor[1]},${cursor[2]}"]`;
-    // The tab may be a few frames behind in coming into view.
-    let tries = 30;
-    const focus = () => {
-      const input = own.current?.querySelector<HTMLElement>(cell);
-      if (input?.offsetParent) input.focus();
-      else if (tries--) requestAnimationFrame(focus);
-    };
-    focus();
+    focusSoon(() => own.current?.querySelector<HTMLElement>(cell));
   }, [cursor, name]);
   const call = (command: string, keywords = {}) => bridge.call(command, { name, ...keywords });
   const last = columns.length - 1;
@@ -166,6 +161,7 @@ export function Grid({ name, page }: { name: string; page: GridPage }) {
             />
             <Field
               aria-label="Go to row"
+              readOnly={false}
               value={String(start + 1)}
               commit={(text) => call("turn_to", { row: (Number.parseInt(text, 10) || 1) - 1 })}
             />
@@ -178,7 +174,11 @@ export function Grid({ name, page }: { name: string; page: GridPage }) {
             />
           </>
         ) : (
-          <small>{!choices.length && "Type 0.2, 20% or 1/5, or paste cells."}</small>
+          <small>
+            {!choices.length && (
+              <span className="ac-editing">Type 0.2, 20% or 1/5, or paste cells.</span>
+            )}
+          </small>
         )}
         <Tool icon={isCopied ? Check : Copy} label="Copy for a spreadsheet" onClick={copy} />
       </div>

@@ -1,6 +1,6 @@
 import { X } from "lucide-react";
-import { useBridge, useTrait } from "../bridge";
-import { Button, Choice, Field, Row, Section, Tool } from "../controls";
+import { useBridge, useLocked, useTrait } from "../bridge";
+import { Button, Choice, Field, ReadOnly, Row, Section, Tool } from "../controls";
 import { Figures } from "../Figures";
 import { Tab } from "../frames";
 import { Search } from "../Search";
@@ -26,12 +26,14 @@ function Parents({ node }: { node: Subject }) {
           </Button>
           <Tool
             icon={X}
+            className="ac-editing"
             label={`Remove the arc from ${parent}`}
             onClick={() => update({ parents: node.parents.filter((each) => each !== parent) })}
           />
         </div>
       ))}
       <Search
+        className="ac-editing"
         label="Add a parent"
         names={names.filter(([name]) => name !== node.name && !node.parents.includes(name))}
         choose={(parent) => update({ parents: [...node.parents, parent] })}
@@ -63,7 +65,9 @@ function NodeSheet({ node }: { node: Subject }) {
       <Timing node={node} />
       <States node={node} />
       <Numbers node={node} />
-      <Finding node={node} />
+      <ReadOnly value={false}>
+        <Finding node={node} />
+      </ReadOnly>
       <Parents node={node} />
       <Section title="About">
         <Row name="Label">
@@ -100,11 +104,13 @@ export function Inspector() {
   const overview = useTrait<Overview | null>("overview");
   return (
     <Tab className="ac-inspector">
-      {node ? (
-        <NodeSheet key={node.name} node={node} />
-      ) : (
-        overview && <Summary overview={overview} />
-      )}
+      <ReadOnly value={useLocked()}>
+        {node ? (
+          <NodeSheet key={node.key} node={node} />
+        ) : (
+          overview && <Summary overview={overview} />
+        )}
+      </ReadOnly>
     </Tab>
   );
 }

@@ -49,7 +49,12 @@ export function Moves({ node, moves, unit }: { node: Subject; moves: Matrix; uni
             options={options}
             choose={(state) => bridge.call("suppose", { driver, state })}
           />
-          <Tool icon={X} label={`Stop depending on ${title}`} onClick={() => drive(driver)} />
+          <Tool
+            icon={X}
+            className="ac-editing"
+            label={`Stop depending on ${title}`}
+            onClick={() => drive(driver)}
+          />
         </div>
       ))}
       <small>
@@ -82,6 +87,7 @@ export function Moves({ node, moves, unit }: { node: Subject; moves: Matrix; uni
       )}
       {step === null && (
         <Search
+          className="ac-editing"
           label="Let the rates depend on"
           names={names.filter(([each]) => each !== name && !drivers.some(([d]) => d === each))}
           choose={drive}

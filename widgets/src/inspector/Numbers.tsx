@@ -1,4 +1,4 @@
-import { useBridge, useTrait } from "../bridge";
+import { useBridge, useLocked, useTrait } from "../bridge";
 import { Button, Choice, Field, Row, Section } from "../controls";
 import type { GridPage, Subject } from "../types";
 import { Grid } from "./Grid";
@@ -22,6 +22,7 @@ const HINTS: Record<string, string> = {
 export function Numbers({ node }: { node: Subject }) {
   const bridge = useBridge();
   const update = useUpdate([node.name]);
+  const isLocked = useLocked();
   const page = useTrait<GridPage | null>("grid");
   const { gate, order } = node;
   const kinds = KINDS.filter(([, , needsTwo]) => !needsTwo || node.states.length === 2);
@@ -70,7 +71,7 @@ export function Numbers({ node }: { node: Subject }) {
             <Button
               key={state}
               title={index ? "Make it milder" : undefined}
-              disabled={index === 0}
+              disabled={index === 0 || isLocked}
               onClick={() => update({ order: raised(order, index) })}
             >
               {state}
@@ -79,7 +80,7 @@ export function Numbers({ node }: { node: Subject }) {
         </div>
       )}
       {node.placeholder && (
-        <small>
+        <small className="ac-editing">
           These numbers are placeholders. Change one, or{" "}
           <Button className="ac-link" onClick={() => update({ placeholder: false })}>
             accept them

@@ -1,11 +1,13 @@
 import { ArrowUp, Heart, Plus, X } from "lucide-react";
 import { useRef } from "react";
+import { useLocked } from "../bridge";
 import { Field, Section, Tool } from "../controls";
 import type { Subject } from "../types";
 import { raised, useUpdate } from "./update";
 
 export function States({ node }: { node: Subject }) {
   const update = useUpdate([node.name]);
+  const isLocked = useLocked();
   const list = useRef<HTMLDivElement>(null);
   const { states } = node;
   // Each edit builds on the one before it, whose answer may still be on its way.
@@ -25,7 +27,10 @@ export function States({ node }: { node: Subject }) {
     );
   };
   return (
-    <Section title="States" aside={<Tool icon={Plus} label="Add a state" onClick={add} />}>
+    <Section
+      title="States"
+      aside={<Tool icon={Plus} className="ac-editing" label="Add a state" onClick={add} />}
+    >
       <div ref={list} className="ac-list">
         {states.map((state, index) => (
           <div key={index} className="ac-item">
@@ -36,18 +41,21 @@ export function States({ node }: { node: Subject }) {
             />
             <Tool
               icon={Heart}
+              disabled={isLocked}
               label={`${state} is the healthy state`}
               aria-pressed={state === node.healthy}
               onClick={() => update({ healthy: (hoped.current ?? states)[index] })}
             />
             <Tool
               icon={ArrowUp}
+              className="ac-editing"
               label={`Move ${state} up`}
               disabled={index === 0}
               onClick={() => change((now) => raised(now, index))}
             />
             <Tool
               icon={X}
+              className="ac-editing"
               label={`Remove ${state}`}
               disabled={states.length === 1}
               onClick={() => change((now) => now.toSpliced(index, 1))}

@@ -1,7 +1,7 @@
 // The inspector when no single node is selected.
 import { X } from "lucide-react";
 import { Belief } from "../Belief";
-import { useBridge } from "../bridge";
+import { useBridge, useLocked } from "../bridge";
 import { Button, Choice, classes, count, Field, Row, Section, Tool } from "../controls";
 import { spelt } from "../timeline/axis";
 import type { Overview } from "../types";
@@ -44,6 +44,7 @@ function Several({ overview: { selected, roles } }: { overview: Overview }) {
 export function Summary({ overview }: { overview: Overview }) {
   const bridge = useBridge();
   const { findings, suspects, movers, placeholders, chance } = overview;
+  const isLocked = useLocked();
   const reveal = (name?: string) => bridge.call("reveal", { names: [name] });
   const describe = (key: string) => (text: string) =>
     bridge.call("describe", { keywords: { [key]: text } });
@@ -55,7 +56,7 @@ export function Summary({ overview }: { overview: Overview }) {
           {count(overview.nodes, "node")}, {count(overview.arcs, "arc")}
         </small>
       </div>
-      {overview.selected.length > 1 && <Several overview={overview} />}
+      {overview.selected.length > 1 && !isLocked && <Several overview={overview} />}
       <Section
         title={
           overview.time === null

@@ -86,7 +86,7 @@ function Fitting({ fitting, life }: { fitting: ReturnType<typeof useFitting>; li
   const { request, status, fit, take } = fitting;
   return (
     <>
-      <Button className="ac-drop" onClick={() => picker.current?.click()}>
+      <Button className="ac-drop ac-editing" onClick={() => picker.current?.click()}>
         <Upload size={12} /> {status || "Drop or choose a table of lives to fit"}
       </Button>
       <input

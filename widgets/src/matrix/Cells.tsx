@@ -161,8 +161,10 @@ export function Cells({ faults, tests, cellAt, cursor, setCursor }: Props) {
         <div className="ac-tests">
           <div className="ac-corner">
             <small>
-              Click a cell to mark it, or type the probability of detection. Click under a test to
-              give its result.
+              <span className="ac-editing">
+                Click a cell to mark it, or type the probability of detection.{" "}
+              </span>
+              Click under a test to give its result.
             </small>
           </div>
           {columns.map(([{ name, title, index }, at]) => {

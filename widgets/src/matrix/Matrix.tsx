@@ -161,9 +161,15 @@ function Board({ grid, leave }: { grid: Grid; leave: () => void }) {
             onChange={(event) => setQuery(event.target.value)}
           />
         </div>
-        <Button onClick={() => setAsked("fault")}>Add a fault</Button>
-        <Button onClick={() => setAsked("test")}>Add a test</Button>
-        <Button onClick={() => setAsked("sheet")}>Save as a sheet…</Button>
+        <Button className="ac-editing" onClick={() => setAsked("fault")}>
+          Add a fault
+        </Button>
+        <Button className="ac-editing" onClick={() => setAsked("test")}>
+          Add a test
+        </Button>
+        <Button className="ac-editing" onClick={() => setAsked("sheet")}>
+          Save as a sheet…
+        </Button>
       </div>
       {asked && (
         <Prompt

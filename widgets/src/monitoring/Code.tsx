@@ -1,5 +1,7 @@
 // The box in which a formula is typed, with completion and with its error underlined.
+
 import { type KeyboardEvent, type RefObject, useId, useState } from "react";
+import { useLocked } from "../bridge";
 import { isEnter } from "../controls";
 import { Menu } from "../Search";
 import type { Check, Completion } from "./types";
@@ -89,6 +91,7 @@ export function Code({ box, text, span, isDirty, completions, change, apply, rev
       </pre>
       <textarea
         ref={box}
+        readOnly={useLocked()}
         role="combobox"
         aria-label="Formula"
         aria-invalid={!!span}

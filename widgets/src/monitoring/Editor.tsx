@@ -1,7 +1,7 @@
 // One monitor or binding, or with no `formula` a new monitor.
 import { ChevronLeft, Trash2, X } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
-import { useBridge, usePicked, useTrait } from "../bridge";
+import { useBridge, useLocked, usePicked, useTrait } from "../bridge";
 import { Button, Choice, Field, isEnter, Section, Tool } from "../controls";
 import { Search } from "../Search";
 import { Code, typeOver } from "./Code";
@@ -45,6 +45,7 @@ export function Editor({ formula, freeName, draft, setDraft, leave, added }: Pro
   const [newName, setNewName] = useState(freeName);
   const name = formula?.name ?? newName;
   const said = usePicked("verdicts", (all: Verdicts) => formula && all[name]);
+  const isLocked = useLocked();
   const box = useRef<HTMLTextAreaElement>(null);
   const text = draft ?? formula?.text ?? "";
   const isDirty = text !== (formula?.text ?? "");
@@ -93,6 +94,7 @@ export function Editor({ formula, freeName, draft, setDraft, leave, added }: Pro
           <Field
             aria-label="Monitor's name"
             value={name}
+            readOnly={isLocked}
             commit={(to) => bridge.call("rename", { name, to })}
           />
         )}
@@ -100,6 +102,7 @@ export function Editor({ formula, freeName, draft, setDraft, leave, added }: Pro
         {formula && (
           <Tool
             icon={Trash2}
+            className="ac-editing"
             label={`Remove ${formula.label}`}
             onClick={async () => (await bridge.call("remove", { name })).ok && leave()}
           />
@@ -125,7 +128,7 @@ export function Editor({ formula, freeName, draft, setDraft, leave, added }: Pro
             {check?.words ?? "Ctrl+Space lists the signals and functions."}
           </p>
         )}
-        <div className="ac-buttons">
+        <div className="ac-buttons ac-editing">
           <Choice
             label="Pattern"
             value=""
@@ -153,12 +156,14 @@ export function Editor({ formula, freeName, draft, setDraft, leave, added }: Pro
               <span className="ac-gap">{label}</span>
               <Tool
                 icon={X}
+                className="ac-editing"
                 label={`Unbind ${label}`}
                 onClick={() => bridge.call("remove", { name: key })}
               />
             </div>
           ))}
           <Search
+            className="ac-editing"
             label="Bind to a state"
             names={states}
             choose={(to) => bridge.call("bind", { name, to })}

@@ -134,7 +134,14 @@ export function Monitors() {
           <Telemetry source={source} sending={sending} send={send} />
           <Section
             title="Monitors"
-            aside={<Tool icon={Plus} label="Add a monitor" onClick={() => setAdding(true)} />}
+            aside={
+              <Tool
+                icon={Plus}
+                className="ac-editing"
+                label="Add a monitor"
+                onClick={() => setAdding(true)}
+              />
+            }
           >
             <div>{entries(false)}</div>
             {!formulas.length && (

@@ -143,6 +143,7 @@ function Stack({ sent }: { sent: Axis }) {
           {!isReplay && (
             <Tool
               icon={Flag}
+              className="ac-editing"
               label="Make this time the model's now"
               disabled={cursor === axis.now}
               onClick={() => bridge.call("make_now")}
