@@ -65,7 +65,7 @@ class Dilemma:
     def dr1_saving(self, left: Floats) -> Floats:
         """What replacing saves if the part fails at most once more, and is then replaced."""
         spared = self.fixed.fails(left) - self.new.fails(left)
-        return self.fix + spared * self.replace - self.replace
+        return np.asarray(self.fix + spared * self.replace - self.replace)
 
     def dr1(self, left: Floats) -> NDArray[np.bool_]:
         """Whether the rule replaces."""
@@ -141,7 +141,8 @@ def _solve(part: Dilemma, horizon: float, cells: int, depth: int = 0) -> tuple[F
     prices = np.array([part.fix, part.replace])
     if not known:
         at_once = np.array([life.fails(grid[:1])[0] for life in lives[1:]])
-        values[0] = _choose(*prices[:, None].repeat(4, 1).tolist(), *(1 - at_once), shares[0])
+        fixing, replacing = prices[:, None].repeat(len(POLICIES), 1).tolist()
+        values[0] = _choose(fixing, replacing, 1 - at_once[0], 1 - at_once[1], shares[0])
     base = prices[:, None] + ends[:, :, None] * values[0]
     for i in range(max(known, 1), cells + 1):
         fixing, replacing = (lags[:, cells - i : cells] @ values[:i] + base[i]).tolist()

@@ -1,0 +1,252 @@
+"""How each test responds to each fault alone, and how much each fault weighs."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from anticip.errors import AnticipError, EvidenceError, ModelError, listing, suggestion
+from anticip.inference.evidence import Evidence, likelihood
+from anticip.model import Intensities, Lifetime, Model, Node, Table
+from anticip.model.curves import Exponential, positive
+from anticip.model.distributions import Floats
+from anticip.temporal.look import static_view
+from anticip.temporal.persistence import fault_shares
+from anticip.troubleshooting.rules import Chosen, Prices, faults_of, is_assumed, tests_of
+from anticip.troubleshooting.testability_forcing import FREE, check_size, marginals
+
+Weights = Literal["rate", "probability", "single_fault", "equal"] | Mapping[str, float]
+_BASES = {
+    "rate": "failure rate",
+    "probability": "probability",
+    "single_fault": "probability of being the only fault",
+    "equal": "count",
+}
+
+
+class Mode(NamedTuple):
+    """A fault in one of its unhealthy states."""
+
+    node: Node
+    state: int
+
+    @property
+    def label(self) -> str:
+        name, states = self.node.name, self.node.states
+        return name if len(states) == 2 else f"{name}: {states[self.state]}"
+
+
+@dataclass(frozen=True)
+class Responses:
+    """The rows of the arrays are the modes, and then the system with no fault."""
+
+    modes: list[Mode]
+    tests: list[Node]
+    outcomes: Floats
+    """P(outcome | that fault alone). Axes: row, test, state; padded with zeros."""
+    findings: Floats
+    """The likelihood of each finding. Axes: row, finding."""
+    weights: Floats
+    """Of the modes. They sum to 1."""
+    basis: str
+    costs: Floats
+    exact: bool
+    notes: tuple[str, ...]
+
+
+def responses(
+    model: Model,
+    evidence: Evidence,
+    faults: Chosen,
+    tests: Chosen,
+    weights: Weights | None,
+    usual: tuple[Weights, Weights],
+    at: float | None,
+) -> Responses:
+    """Without `weights`, the first of the `usual` ones that the model has is taken."""
+    with model.lock:
+        nodes, prices = dict(model.nodes), Prices(model)
+        chosen, sensors = faults_of(model, faults), tests_of(model, tests)
+        findings = {name: likelihood(model.nodes[name], each) for name, each in evidence.items()}
+        static = list(static_view(model, at)[0].nodes.values())
+    sensors = [node for node in sensors if evidence.get(node.name) is None]
+    if faults is None:
+        chosen = _failure_modes(nodes, chosen, sensors)
+    check_size(sum(len(node.states) - 1 for node in chosen), static)
+    parts = {name for name, node in nodes.items() if node.is_health} | {n.name for n in chosen}
+    above = {name: _above(nodes, [name]) & parts for name in parts}
+    inputs = [n for n in nodes.values() if not n.parents and n.name not in parts]
+
+    chances, exact = _chances(static, chosen, above, [n for n in inputs if n.dynamics])
+    if faults is None:  # a fault that only ever follows from others is a name for them
+        picked = {node.name for node in chosen}
+        chosen = [
+            node
+            for node in chosen
+            if node.dynamics
+            or not above[node.name] & picked
+            or chances[node.name] @ node.axis.active
+        ] or chosen
+    modes = [
+        Mode(node, int(state)) for node in chosen for state in np.flatnonzero(node.axis.active)
+    ]
+    if not modes:
+        raise ModelError("The faults have no unhealthy states. Give them a second state.")
+    shares, basis, notes = _weigh(nodes, modes, chances, weights, usual)
+
+    for node in inputs:  # a finding on an input is a setting, which every test then depends on
+        if node.dynamics or node.name in findings:
+            table = chances[node.name] if node.dynamics else node.distribution.expand([], node.axis)
+            table = table * findings.pop(node.name, 1.0)
+            if not table.any():
+                raise EvidenceError(f"The finding on {node.name} has probability 0. Retract it.")
+            nodes[node.name] = replace(node, distribution=Table(table / table.sum()))
+    forced = _alone(nodes, modes, above)
+    asked = [*(node.name for node in sensors), *findings]
+    found, is_exact = marginals(list(nodes.values()), forced, len(modes) + 1, asked)
+    most = max((len(node.states) for node in sensors), default=2)
+    outcomes = np.zeros((len(modes) + 1, len(sensors), most))
+    for column, node in enumerate(sensors):
+        outcomes[:, column, : len(node.states)] = found[node.name].T
+    seen = np.array([each @ found[name] for name, each in findings.items()])
+    return Responses(
+        modes,
+        sensors,
+        outcomes,
+        seen.reshape(-1, len(outcomes)).T,
+        shares,
+        basis,
+        np.array([prices.of(node) for node in sensors]),
+        exact and is_exact,
+        (*notes, *_caveats(nodes.values(), parts, sensors, exact and is_exact)),
+    )
+
+
+def _above(nodes: Mapping[str, Node], names: Iterable[str], stop: str | None = None) -> set[str]:
+    """The ancestors, but for those behind a node of the role `stop`."""
+    found: set[str] = set()
+    waiting = list(names)
+    while waiting:
+        if (node := nodes[waiting.pop()]).role != stop:
+            waiting += set(node.parents) - found
+            found.update(node.parents)
+    return found
+
+
+def _failure_modes(nodes: Mapping[str, Node], health: list[Node], tests: list[Node]) -> list[Node]:
+    """The faults, and the causes that no fault stands for."""
+    behind = _above(nodes, (node.name for node in health if node.role == "fault"))
+    seen = _above(nodes, (test.name for test in tests), stop="fault")
+    return [n for n in health if n.role == "fault" or n.name in seen or n.name not in behind]
+
+
+def _alone(
+    nodes: Mapping[str, Node], modes: list[Mode], above: Mapping[str, set[str]]
+) -> dict[str, np.ndarray]:
+    """Each case has one fault. The other parts are healthy, unless it can spread to them."""
+    rows: dict[str, list[int]] = {}
+    for row, mode in enumerate(modes):
+        rows.setdefault(mode.node.name, []).append(row)
+    forced = {}
+    for name, causes in above.items():
+        states = forced[name] = np.full(len(modes) + 1, nodes[name].axis.healthy, np.int16)
+        states[[row for cause in causes for row in rows.get(cause, ())]] = FREE
+        states[rows.get(name, [])] = [modes[row].state for row in rows.get(name, ())]
+    return forced
+
+
+def _chances(
+    static: list[Node], chosen: list[Node], above: Mapping[str, set[str]], others: list[Node]
+) -> tuple[dict[str, Floats], bool]:
+    """Priors. What a fault owes to another chosen one is left out, so nothing counts twice."""
+    by_name = {node.name: node for node in chosen}
+    cases: dict[frozenset[str], int] = {frozenset(): 0}
+    case_of = {
+        node.name: cases.setdefault(frozenset(above[node.name] & by_name.keys()), len(cases))
+        for node in chosen
+        if not node.dynamics
+    }
+    forced: dict[str, np.ndarray] = {}
+    for causes, case in cases.items():
+        for name in causes:
+            states = forced.setdefault(name, np.full(len(cases), FREE, np.int16))
+            states[case] = by_name[name].axis.healthy
+    found, exact = marginals(static, forced, len(cases), [n.name for n in (*chosen, *others)])
+    return {name: values[:, case_of.get(name, 0)] for name, values in found.items()}, exact
+
+
+def _rate(nodes: Mapping[str, Node], mode: Mode) -> float | None:
+    """The constant rate at which the fault strikes a healthy system, if it has one."""
+    node = mode.node
+    match node.dynamics:
+        case Lifetime(Exponential(rate)):
+            return float(rate * fault_shares(node)[mode.state])
+        case Intensities(matrices):
+            well = [nodes[name].axis.healthy for name in (*node.drivers, node.name)]
+            return float(matrices[(*well, mode.state)])
+    return None
+
+
+def _weigh(
+    nodes: Mapping[str, Node],
+    modes: list[Mode],
+    chances: Mapping[str, Floats],
+    weights: Weights | None,
+    usual: tuple[Weights, Weights],
+) -> tuple[Floats, str, list[str]]:
+    if isinstance(weights, Mapping):
+        return _given_weights(modes, weights), "the given weights", []
+    if weights is not None and (not isinstance(weights, str) or weights not in _BASES):
+        raise AnticipError(
+            f"weights= is {listing(_BASES)}, or a dict from faults to numbers; not {weights!r:.80}."
+            + suggestion(weights, _BASES)
+        )
+    rates = [_rate(nodes, mode) for mode in modes]
+    unrated = [mode.label for mode, rate in zip(modes, rates, strict=True) if rate is None]
+    prior = np.array([chances[node.name][state] for node, state in modes])
+    well = np.array([chances[node.name][node.axis.healthy] for node, _ in modes])
+    figures = {
+        "rate": np.zeros(len(modes)) if unrated else np.array(rates),
+        "probability": prior,
+        "single_fault": prior / well.clip(1e-12),
+        "equal": np.ones(len(modes)),
+    }
+    if weights and not figures[weights].any():
+        reason = f"There is no constant failure rate for {listing(unrated)}."
+        if weights != "rate" or not unrated:
+            reason = f"Every fault has a {_BASES[weights]} of 0."
+        raise ModelError(f"{reason} Leave out weights=, or give weights='equal'.")
+    basis = next(str(b) for b in (weights or usual[0], usual[1], "equal") if figures[str(b)].any())
+    notes = []
+    if basis == "equal" and not weights:
+        notes.append("No fault can have happened yet, so all weigh the same. Pass a later at=.")
+    elif basis != "equal" and (count := sum(node.placeholder for node, _ in modes)):
+        notes.append(f"The weights of {count:,} of the {len(modes):,} faults are placeholders.")
+    return figures[basis] / figures[basis].sum(), _BASES[basis], notes
+
+
+def _given_weights(modes: list[Mode], weights: Mapping[str, float]) -> Floats:
+    labels = [mode.label for mode in modes]
+    if missing := [label for label in labels if label not in weights]:
+        raise AnticipError(f"weights= leaves out {listing(missing)}. Give every fault a number.")
+    found = np.array([positive(weights[x], f"The weight of {x}", or_zero=True) for x in labels])
+    if not found.any():
+        raise AnticipError("weights= gives every fault 0. Make at least one of them positive.")
+    found /= found.max()
+    return np.asarray(found / found.sum())
+
+
+def _caveats(
+    nodes: Iterable[Node], parts: set[str], tests: Sequence[Node], exact: bool
+) -> list[str]:
+    notes = (
+        [] if tests else ["There are no tests. Give the nodes that can be seen the role 'test'."]
+    )
+    if slow := [n.name for n in nodes if n.name not in parts and {*n.drivers} - {*n.parents}]:
+        notes.append(f"What reaches {listing(slow)} only through its rates is not followed.")
+    if 0 < (count := sum(map(is_assumed, tests))) < len(tests):
+        notes.append(f"{count:,} of the {len(tests):,} tests have no cost, and take a usual one.")
+    if not exact:
+        notes.append("The model is too wide for exact figures, so these are approximate.")
+    return notes

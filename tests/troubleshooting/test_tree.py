@@ -1,0 +1,130 @@
+import json
+import sys
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+from synthetic import wide_dmatrix
+from testability import exhaustive, small_problem
+
+import anticip as ac
+
+
+def outcomes_of(row):
+    return {f"T{test}": "fail" if fails else "pass" for test, fails in enumerate(row)}
+
+
+def test_trees_isolate_and_are_within_two_percent_of_the_optimum():
+    excess = []
+    for seed in range(20):
+        model, matrix, weights, costs = small_problem(seed)
+        tree = ac.decision_tree(model)
+        excess.append(tree.expected_cost / exhaustive(matrix, weights, costs) - 1)
+        assert tree.accuracy == pytest.approx(1)
+        assert not tree.optimal or excess[-1] < 1e-9
+        for row in matrix:
+            alike = {f"F{fault}" for fault in np.flatnonzero((matrix == row).all(axis=1))}
+            assert set(tree.follow(outcomes_of(row)).suspects) == alike
+    assert min(excess) > -1e-9
+    assert np.mean(excess) < 0.02
+
+
+@pytest.mark.parametrize(
+    ("name", "evidence"), [("radio", {}), ("aged car", {}), ("radio", {"Link test": "fail"})]
+)
+def test_with_noisy_tests_the_figures_are_those_of_single_fault_inference(name, evidence):
+    model = ac.examples.load(name)
+    if name == "radio":  # independent faults, so that odds are the single-fault posterior
+        model.update("Amplifier", dynamics=ac.Intensities([[0, 1e-3], [1e-2, 0]]))
+    tree = ac.decision_tree(model, evidence)
+    start, cost, right = ac.infer(model, evidence, single_fault=True).log_evidence, 0, 0
+    waiting = [(tree.steps[0], evidence)]
+    while waiting:
+        step, seen = waiting.pop()
+        beliefs = ac.infer(model, seen, single_fault=True)
+        assert step.probability == pytest.approx(np.exp(beliefs.log_evidence - start))
+        for fault, share in step.suspects.items():
+            assert share == pytest.approx(beliefs[fault].values[1])
+            right += share * step.probability
+        cost += step.cost * step.probability
+        assert step.test not in seen
+        waiting += [(tree.steps[to], seen | {step.test: x}) for x, to in step.next.items()]
+    assert (tree.expected_cost, tree.accuracy) == pytest.approx((cost, right))
+
+
+def test_a_fault_that_a_test_sees_half_the_time_is_on_both_branches():
+    frame = pd.DataFrame({"T0": [0.5, 0, 1], "T1": [1, 0, 0]}, ["A", "B", "C"])
+    model = ac.read_dmatrix(frame, faults="rows")
+    tree = ac.decision_tree(model, weights={"A": 1, "B": 1, "C": 1})
+    for outcome in ("pass", "fail"):
+        assert list(tree.follow({"T0": outcome, "T1": "fail"}).suspects) == ["A"]
+
+
+def test_no_fault_is_a_conclusion_on_request():
+    model = ac.examples.load("radio")
+    tree = ac.decision_tree(model, no_fault=0.5)
+    assert list(tree.follow(dict.fromkeys(model.nodes, "pass")).suspects) == ["no fault"]
+
+
+def test_a_chain_deeper_than_the_recursion_limit():
+    model = ac.read_dmatrix(
+        pd.DataFrame(np.eye(260)).add_prefix("T").rename(index="F{}".format), faults="rows"
+    )
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(250)
+    try:
+        tree = ac.decision_tree(model, effort=0)
+        picture = tree.to_svg()
+    finally:
+        sys.setrecursionlimit(limit)
+    assert tree.depth == 259
+    assert ">F259<" in picture
+
+
+def test_a_wide_matrix_gives_a_whole_tree_and_a_short_picture():
+    model = wide_dmatrix(300, 150)
+    tree, report = ac.decision_tree(model, effort=0.1), ac.testability(model)
+    assert {frozenset(step.suspects) for step in tree.steps} >= set(map(frozenset, report.groups))
+    assert "more tests" in tree._repr_html_()
+    assert len(tree._repr_html_()) < 40_000
+
+
+def test_exports_can_be_followed_and_keep_names_as_text(tmp_path):
+    model, matrix, *_ = small_problem(0)
+    odd = '=<i>"\\&'
+    model.rename("F0", odd)
+    tree = ac.decision_tree(model)
+    for suffix in ("csv", "xlsx", "json", "svg", "dot"):
+        tree.save(tmp_path / f"tree.{suffix}")
+    table = pd.read_csv(tmp_path / "tree.csv", index_col=["step", "outcome"])
+    steps = json.loads((tmp_path / "tree.json").read_text())["steps"]
+    for outcomes in map(outcomes_of, matrix[1:]):
+        step, number = steps[0], 1
+        while step["test"]:
+            line = table.loc[number, outcomes[step["test"]]]
+            assert line["test"] == step["test"]
+            step, number = steps[step["next"][outcomes[step["test"]]]], line["go_to"]
+        assert step["suspects"] == tree.follow(outcomes).suspects
+        assert line["conclusion"].lstrip("'") == "; ".join(step["suspects"])
+    assert odd in [each.text for each in ElementTree.parse(tmp_path / "tree.svg").iter()]
+    assert '=<i>\\"\\\\&amp;' in (tmp_path / "tree.dot").read_text()
+    assert '"=<i>' not in (tmp_path / "tree.csv").read_text()
+    with pytest.raises(ac.AnticipError, match="cannot be saved"):
+        tree.save(tmp_path / "tree.png")
+
+
+def test_mistakes_are_named():
+    car = ac.examples.load("car")
+    with pytest.raises(ac.ImpossibleEvidence, match="No single fault"):
+        ac.decision_tree(
+            car,
+            {
+                "Battery": car.nodes["Battery"].states[1],
+                "Radiator": car.nodes["Radiator"].states[1],
+            },
+        )
+    with pytest.raises(ac.AnticipError, match="noise="):
+        ac.decision_tree(car, noise=1)
+    with pytest.raises(ac.EvidenceError, match="has no outcome"):
+        ac.decision_tree(car).follow({"Water": "wet"})
