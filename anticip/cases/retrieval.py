@@ -1,7 +1,8 @@
 """Scoring every stored case against some findings, and saying why a case scores as it does."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -83,6 +84,7 @@ class Index:
         self.cases = cases
         self._totals = np.concatenate([np.zeros(0), *(block.totals for block in cases.blocks)])
         self._shares: dict[Term, tuple[NDArray[np.intp] | slice, Floats]] = {}
+        self._holders: dict[Term, NDArray[np.intp]] = {}
 
     @classmethod
     def of(cls, model: Model, cases: CaseBase) -> "Index":
@@ -108,6 +110,23 @@ class Index:
             rows, shares = self._share(term)
             scores[rows] += shares if value == 1 else value * shares
         return scores.round(_DIGITS, out=scores)
+
+    def twins(self, terms: Collection[Term], rows: NDArray[np.intp]) -> NDArray[np.intp]:
+        """Those of the rows whose cases have just these findings."""
+        rows = rows[self._counts[rows] == len(terms)]
+        for term in terms if len(rows) else ():
+            if term not in self._holders:
+                self._holders[term] = np.append(self.cases.column("findings", term)[0], -1)
+            holders = self._holders[term]
+            rows = rows[holders[holders[:-1].searchsorted(rows)] == rows]
+        return rows
+
+    @cached_property
+    def _counts(self) -> NDArray[np.intp]:
+        counts = np.zeros(len(self.cases), np.intp)
+        for term in self.cases.terms("findings"):
+            counts[self.cases.column("findings", term)[0]] += 1
+        return counts
 
     def best(self, scores: Floats, k: int) -> NDArray[np.intp]:
         """Where the k highest positive scores are. Ties go to the fuller case, then the later."""

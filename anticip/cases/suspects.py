@@ -7,19 +7,19 @@ from numpy.typing import NDArray
 
 from anticip.errors import ModelError
 from anticip.inference.layout import Layout
-from anticip.model import Model
+from anticip.model import CaseBase, Model
 from anticip.model.case import Term
 from anticip.model.keywords import names
 from anticip.model.node import HEALTHY_NAMES
 
 
-def suspects_of(model: Model, faults: Iterable[str] | None) -> list[Term]:
+def suspects_of(model: Model, faults: Iterable[str] | None, *more: CaseBase) -> list[Term]:
     """The unhealthy states of the faults: by default the health nodes, and those confirmed.
 
     A node that names the cause, such as a disease, has a healthy state only by default. If cases
     confirm that state, it is a suspect like the others.
     """
-    confirmed = set(model.cases.terms("confirmed"))
+    confirmed = {term for cases in (model.cases, *more) for term in cases.terms("confirmed")}
     if faults is None:
         named = {node for node, _ in confirmed}
         nodes = [node for node in model.nodes.values() if node.is_health or node.name in named]

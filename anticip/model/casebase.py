@@ -23,8 +23,10 @@ Part = Literal["findings", "confirmed"]
 _SHOWN = 10
 
 
-def free_names(taken: Container[str], start: int, pattern: str = "case {}") -> Iterator[str]:
-    return (name for n in itertools.count(start) if (name := pattern.format(n)) not in taken)
+def free_names(
+    taken: Container[str], start: int, before: str = "case ", after: str = ""
+) -> Iterator[str]:
+    return (name for n in itertools.count(start) if (name := f"{before}{n}{after}") not in taken)
 
 
 class CaseBase(Sequence[Case]):

@@ -61,8 +61,7 @@ def new_to(first: CaseBase, later: CaseBase) -> tuple[CaseBase, list[str]]:
     taken = {*places, *names}
     for place, name in enumerate(names):
         if name in places:
-            pattern = name.replace("{", "{{").replace("}", "}}") + " ({})"
-            names[place] = next(free_names(taken, 2, pattern))
+            names[place] = next(free_names(taken, 2, f"{name} (", ")"))
             taken.add(names[place])
             made.append(names[place])
     return (later.renamed(names) if made else later), made
