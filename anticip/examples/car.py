@@ -1,7 +1,15 @@
 """The car that doesn't start."""
 
-from anticip.model import Lifetime, Model
+from anticip.model import Costs, Lifetime, Model
 from anticip.model.curves import Exponential
+
+_COSTS = {
+    "Ignition": Costs(sense=30, fix=90, replace=220),
+    "Battery": Costs(sense=10, fix=70, replace=120),
+    "Radiator": Costs(sense=25, fix=110, replace=300),
+    "Starts": Costs(sense=1),
+    "Water": Costs(sense=2),
+}
 
 
 def car() -> Model:
@@ -9,7 +17,7 @@ def car() -> Model:
         "car",
         time_unit="month",
         notes="The car and the numbers of Hasidi, Stern, Kalech and Reches, "
-        "'Anticipatory Troubleshooting'.",
+        "'Anticipatory Troubleshooting'. The costs are invented.",
     )
     priors = {"Ignition": 0.01, "Battery": 0.02, "Radiator": 0.01}
     for part, prior in priors.items():
@@ -18,6 +26,8 @@ def car() -> Model:
     model.add(
         "Water", ["ok", "low"], parents=["Radiator"], table=[[0.7, 0.3], [0.05, 0.95]], role="test"
     )
+    for name, costs in _COSTS.items():
+        model.update(name, costs=costs)
     return model
 
 

@@ -33,6 +33,8 @@ from anticip.ui.scene import (
 from anticip.ui.session import Notice, Session, explain
 from anticip.ui.stories import Story
 
+_MOST_CASES_AS_CODE = 2000
+
 
 def _dated(written: float) -> str:
     return time.strftime("%d %b %H:%M", time.localtime(written))
@@ -289,7 +291,13 @@ class Canvas(Panel):
 
     @command
     def python(self) -> str:
-        return to_python(self.session.model)
+        model = self.session.model
+        if len(model.cases) > _MOST_CASES_AS_CODE:
+            raise AnticipError(
+                f"This model has {len(model.cases):,} cases, too many to copy as code. "
+                "Save it to a file, and use ac.read."
+            )
+        return to_python(model)
 
     @command
     def svg(self) -> str:

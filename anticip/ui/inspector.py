@@ -62,7 +62,7 @@ class Inspector(TimingEditor, Figures):
     def _subject(self, node: Node) -> dict[str, Any]:
         finding, kind = self.session.moment.findings.get(node.name), node.distribution
         name, number = self._sheet
-        self._sheet = node.name, number + (self._present(name) != node.name)
+        self._sheet = node.name, number + (self.session.present_name(name) != node.name)
         fields = ("name", "label", "notes", "role", "states", "healthy", "parents", "placeholder")
         return {
             **{field: getattr(node, field) for field in (*fields, "group", "source")},
@@ -77,10 +77,6 @@ class Inspector(TimingEditor, Figures):
             "dynamics": type(node.dynamics).__name__ if node.dynamics else "",
             "finding": finding,
         }
-
-    def _present(self, name: str) -> str:
-        """The name of a node that Python may have renamed while its text was being typed."""
-        return name if name in self.session.model.nodes else self.session.renamed.get(name, name)
 
     def _page_of(self, node: Node) -> dict[str, Any] | None:
         grid = grid_of(self.session.model, node.name)
@@ -190,7 +186,7 @@ class Inspector(TimingEditor, Figures):
     def update(self, names: Sequence[str], keywords: dict[str, Any]) -> None:
         with self.session.step():
             for name in names:
-                self.session.model.update(self._present(name), **keywords)
+                self.session.model.update(self.session.present_name(name), **keywords)
 
     @command
     def rename(self, name: str, to: str) -> None:

@@ -103,7 +103,7 @@ class Keeper:
             20 + (node.distribution.values.size if isinstance(node.distribution, Table) else 0)
             for node in self.model.nodes.values()
         )
-        if size <= _SAVED_AT_ONCE:
+        if size + 20 * len(self.model.cases) <= _SAVED_AT_ONCE:
             self.flush()
         else:
             self._job.request()

@@ -1,6 +1,6 @@
 """One state of a session."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -133,7 +133,23 @@ class Moment:
         """The moment with other findings on some nodes; `None` releases one."""
         merged = {**self.findings, **changes}
         moment = replace(self, findings={name: each for name, each in merged.items() if each})
+        if self.chronicle.steps:
+            released = self.findings.keys() - moment.findings.keys()
+            steps = tuple(step for step in self.chronicle.steps if not self._gave(step, released))
+            moment = replace(moment, chronicle=replace(self.chronicle, steps=steps))
         return moment.changed() if self.chronicle.entries else moment
+
+    def _gave(self, step: Entry, names: Collection[str]) -> bool:
+        """Whether a step is the test behind the present finding on one of these nodes."""
+        return (
+            step.act == "seen"
+            and step.node in names
+            and is_one_visit(self.time, step.start)
+            and not any(
+                entry.node == step.node and step.start <= entry.start < self.time
+                for entry in self.chronicle.entries
+            )
+        )
 
     def followed(
         self, snapshot: Snapshot, old: Mapping[str, Node], now: Mapping[str, Node]

@@ -83,8 +83,7 @@ class Session:
         self.cell: tuple[str, int, int] | None = None
         """A node, row and column that the inspector is yet to put its cursor in."""
         self.selection: tuple[str, ...] = ()
-        self.renamed: dict[str, str] = {}
-        """The present name for each former one."""
+        self._renamed: dict[str, str] = {}
         self.revealed = 0
         """Grows whenever the canvas should bring the selection into view."""
         self.notice: Notice | None = None
@@ -184,6 +183,10 @@ class Session:
                 return self.play(replace(self.playback, time=cursor))
             self.moment = self.moment.at(cursor)
             self._moved()
+
+    def present_name(self, name: str) -> str:
+        """The name of a node that may have been renamed since a panel took note of it."""
+        return name if name in self.model.nodes else self._renamed.get(name, name)
 
     def select(self, names: Iterable[str], *, reveal: bool = False) -> None:
         """Select nodes. With `reveal`, the canvas opens their groups and moves to them."""
@@ -322,7 +325,7 @@ class Session:
             moment = self.moment.followed(snapshot, old, now)
         present = {node.name for node in snapshot.nodes}
         if moves := {name: node.name for name, node in now.items() if name != node.name}:
-            self.renamed = {was: moves.get(to, to) for was, to in self.renamed.items()} | moves
+            self._renamed = {was: moves.get(to, to) for was, to in self._renamed.items()} | moves
         renamed = (now[name].name if name in now else name for name in self.selection)
         self.selection = tuple(name for name in renamed if name in present)
         self.moment = moment

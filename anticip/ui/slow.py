@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from anticip.model import Model, Snapshot
-from anticip.ui.findings import Findings, arguments
+from anticip.ui.chronicle import Chronicle
+from anticip.ui.findings import arguments
 from anticip.ui.jobs import Job
 from anticip.ui.moment import Moment
 from anticip.ui.panel import Panel, json_trait
@@ -20,18 +21,17 @@ class Question:
     model: Model
     """The panel's own copy, which keeps its circuit from one click to the next. Don't edit it."""
     moment: Moment
-    findings: Findings
-    """Those at the time cursor; in a replay, with those that the monitors give."""
+    """In a replay, it has the findings that the monitors give at the cursor, and no timeline."""
     options: Any
     """What the panel's `options` returned."""
 
     @property
     def evidence(self) -> dict[str, Any]:
-        return arguments(self.findings, self.moment.nodes, forced=False)
+        return arguments(self.moment.findings, self.moment.nodes, forced=False)
 
     @property
     def do(self) -> dict[str, Any]:
-        return arguments(self.findings, self.moment.nodes, forced=True)
+        return arguments(self.moment.findings, self.moment.nodes, forced=True)
 
     @property
     def at(self) -> float | None:
@@ -43,7 +43,7 @@ class Question:
 
     @property
     def elsewhen(self) -> int:
-        """How many events the timeline has besides `evidence`. Say so if they are left out."""
+        """How many repairs and observations there are besides `evidence`. Say if you omit them."""
         return len(self.moment.chronicle.entries)
 
 
@@ -92,11 +92,7 @@ class SlowPanel(Panel, Generic[Found]):
         return self.found
 
     def refresh(self) -> None:
-        session, answer = self.session, self.session.answer
-        monitored = answer.monitored if answer and session.playback else {}
-        known = {name: each for name, each in monitored.items() if name in session.moment.nodes}
-        findings = {**known, **session.moment.findings}
-        question = Question(self._copy, session.moment, findings, self.options())
+        question = Question(self._copy, present_moment(self.session), self.options())
         if self._asked is None or not self._is_same(question, self._asked):
             self._asked = question
         if self._asked is not self._answered:
@@ -110,7 +106,7 @@ class SlowPanel(Panel, Generic[Found]):
     def _is_same(self, a: Question, b: Question) -> bool:
         return (
             a.options == b.options
-            and (not self.uses_findings or (a.findings == b.findings and _is_told_alike(a, b)))
+            and (not self.uses_findings or _is_told_alike(a.moment, b.moment))
             and _is_same_model(a.moment.snapshot, b.moment.snapshot)
         )
 
@@ -137,9 +133,26 @@ class SlowPanel(Panel, Generic[Found]):
             self._show_progress()
 
 
-def _is_told_alike(a: Question, b: Question) -> bool:
-    ours, theirs = a.moment.chronicle, b.moment.chronicle
-    return (ours.entries, ours.options, a.at) == (theirs.entries, theirs.options, b.at)
+def present_moment(session: Session) -> Moment:
+    """The session's moment, or in a replay that of the sample at the cursor."""
+    moment, answer = session.moment, session.answer
+    if not (session.playback and answer):
+        return moment
+    monitored = {
+        name: finding
+        for name, finding in answer.monitored.items()
+        if name in moment.nodes and moment.nodes[name].states == answer.moment.nodes[name].states
+    }
+    cursor = answer.model_time if moment.is_timed else None
+    return Moment(moment.snapshot, {**monitored, **moment.findings}, Chronicle(cursor=cursor))
+
+
+def _is_told_alike(a: Moment, b: Moment) -> bool:
+    ours, theirs = a.chronicle, b.chronicle
+    return (a.findings, a.time, ours.entries) == (b.findings, b.time, theirs.entries) and (
+        ours.options,
+        ours.steps,
+    ) == (theirs.options, theirs.steps)
 
 
 def _is_same_model(a: Snapshot, b: Snapshot) -> bool:

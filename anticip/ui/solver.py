@@ -40,6 +40,8 @@ class Answer:
     watched: "Watched | None" = None
     monitored: Findings = field(default_factory=dict)
     """In a replay, the findings that the monitors give at the cursor."""
+    model_time: float | None = None
+    """In a replay, the time at which the model is seen."""
 
     def by_node(self) -> dict[str, tuple[Node, list[float], list[float]]]:
         """Each node with its posterior and its prior."""
@@ -138,6 +140,12 @@ class Solver:
         if not (chronicle.entries or (do and moment.is_timed)):
             single = chronicle.single_fault
             return infer(self._model, evidence, do=do, at=chronicle.cursor, single_fault=single)
+        if chronicle.entries and not moment.elsewhen:
+            from anticip.ui.visits import troubleshooter
+
+            parts = [n for n, node in moment.nodes.items() if node.is_health]
+            parts += [entry.node for entry in chronicle.entries if not entry.finding]
+            return troubleshooter(self._model, moment, list(dict.fromkeys(parts))).beliefs
         known = self._recalled(moment)
         return _row(moment.forecast(np.array([moment.time])), 0) if known is None else known
 

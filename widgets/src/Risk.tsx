@@ -1,6 +1,6 @@
 // The faults by probability times severity; see risk.py.
 import { useBridge, useTrait } from "./bridge";
-import { classes, count } from "./controls";
+import { classes, count, short } from "./controls";
 import { Tab } from "./frames";
 import type { Bar } from "./types";
 
@@ -22,12 +22,6 @@ const COLUMNS = [
   ["risk", "Risk", "Probability times severity"],
   ["rpn", "RPN", "Risk priority number, which ignores the findings"],
 ];
-
-function short(value: Figure) {
-  if (value === null) return "–";
-  if (value && (value < 0.001 || value >= 1e5)) return value.toExponential(0).replace("+", "");
-  return String(value >= 100 ? Math.round(value) : Number(value.toPrecision(value < 1 ? 2 : 3)));
-}
 
 function Ranking({ table }: { table: Table }) {
   const bridge = useBridge();

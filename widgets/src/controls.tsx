@@ -19,6 +19,13 @@ export const count = (n: number, noun: string) =>
 export const units = (unit: string) =>
   /^(second|minute|hour|day|week|month|year|cycle|step)$/.test(unit) ? `${unit}s` : unit;
 
+/** A figure in a few characters. */
+export function short(value: number | null) {
+  if (value === null) return "–";
+  if (value && (value < 0.001 || value >= 1e5)) return value.toExponential(0).replace("+", "");
+  return String(value >= 100 ? Math.round(value) : Number(value.toPrecision(value < 1 ? 2 : 3)));
+}
+
 export const classes = (...names: unknown[]) => names.filter(Boolean).join(" ");
 
 /** Enter, unless it only confirms a choice in an input method, as for Chinese. */

@@ -22,7 +22,11 @@ export function Tab({ title, tools, className, children }: Props) {
   const bridge = useBridge();
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: keys come from the controls inside
-    <div className={classes("ac-sheet", className)} onKeyDown={keys(bridge, focusCentre)}>
+    <div
+      tabIndex={-1}
+      className={classes("ac-sheet", className)}
+      onKeyDown={keys(bridge, focusCentre)}
+    >
       {title && (
         <div className="ac-heading ac-titled">
           <span>{title}</span>

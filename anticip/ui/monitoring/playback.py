@@ -61,7 +61,7 @@ class Playback:
                     evidence[name] = Finding.of(moment.nodes[name], given)
         conflict = found.conflict_at(sample)
         beliefs = None if conflict else found.beliefs_at(sample)
-        return Answer(moment, beliefs, prior, conflict, self, watched, evidence)
+        return Answer(moment, beliefs, prior, conflict, self, watched, evidence, then.time)
 
     def watched(self, moment: Moment) -> Watched:
         """The replay of a moment's model, with its findings in place of their nodes' bindings."""
