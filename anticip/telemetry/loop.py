@@ -1,7 +1,7 @@
 """The loop itself, on chunks of one run: monitors, evidence, posteriors, and monitors again."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,9 +18,10 @@ from anticip.monitors.evaluator import CHUNK, Evaluator
 from anticip.monitors.program import Input
 from anticip.monitors.syntax import Probability
 from anticip.monitors.tape import Array
-from anticip.monitors.telemetry import NO_STAMPS
+from anticip.monitors.telemetry import NO_STAMPS, Telemetry
 from anticip.telemetry.patterns import Patterns
 from anticip.telemetry.solver import Solver
+from anticip.temporal.ages import Ages, with_ages
 
 Columns = Mapping[Input, Array]
 _TRIALS = 3
@@ -28,9 +29,18 @@ _LEAST_STRIDE = 64
 
 
 class Wiring:
-    """All that the runs of a replay share. It holds a copy of the model, so edits do no harm."""
+    """All that the runs of a replay share. It holds a copy of the model, so edits do no harm.
 
-    def __init__(self, model: Model, evidence: Evidence | None, settings: Settings) -> None:
+    `nodes` are those whose posteriors will be `wanted` at every sample, if that is known.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        evidence: Evidence | None,
+        settings: Settings,
+        nodes: Sequence[str] | None = None,
+    ) -> None:
         check_question("replay", model, settings.method)
         with model.lock:
             self.model = model.copy()
@@ -53,10 +63,14 @@ class Wiring:
             for key in self.program.inputs
             if isinstance(key, Probability)
         }
-        self.kept = np.array(sorted({*places.values(), self.solver.log, *self._costly()}), np.intp)
+        values = self._places(nodes or ())
+        errors = [] if self.solver.is_quick else [self.solver.log + 1 + place for place in values]
+        others = self._costly() if nodes is None else values + errors
+        self.kept = np.array(sorted({*places.values(), self.solver.log, *others}), np.intp)
         """The columns of the solver's answer that are kept for each sample."""
         self.asked = {key: int(self.kept.searchsorted(place)) for key, place in places.items()}
         self.log = int(self.kept.searchsorted(self.solver.log))
+        self._wanted = self.kept.searchsorted(values), self.kept.searchsorted(errors)
         self.first = self.solver.unobserved(self.kept)
         """What stands for the posteriors before the first sample."""
 
@@ -66,8 +80,30 @@ class Wiring:
             return []
         if not self.solver.is_quick:
             return list(range(self.solver.columns))
-        spans = (self.layout.span(n.name) for n in self.layout.nodes.values() if n.role == "fault")
-        return [place for span in spans for place in range(span.start, span.stop)]
+        return self._places([n.name for n in self.layout.nodes.values() if n.role == "fault"])
+
+    def _places(self, nodes: Sequence[str]) -> list[int]:
+        return [at for span in map(self.layout.span, nodes) for at in range(span.start, span.stop)]
+
+    def wanted(self, kept: Floats) -> tuple[Floats, Floats]:
+        """The posteriors of the `nodes`, and their errors unless all answers are exact."""
+        return kept[:, self._wanted[0]], kept[:, self._wanted[1]]
+
+    def aged(self, ages: Ages) -> "Wiring":
+        """For a unit of a fleet. It shares the formulas, the patterns and the circuit."""
+        if not ages:
+            return self
+        twin = copy.copy(self)
+        twin.model = Model.from_snapshot(with_ages(self.model.snapshot(), ages))
+        twin.solver = self.solver.aged(twin.model)
+        if self.asked:
+            twin.first = twin.solver.unobserved(self.kept)
+        return twin
+
+    def forget(self) -> None:
+        """Drop the patterns, whose numbers nobody holds."""
+        self.patterns.forget()
+        self.solver.forget()
 
     def check_timed(self, timed: bool) -> None:
         if self.solver.ages and not timed:
@@ -108,6 +144,25 @@ class Loop:
         twin = copy.copy(self)
         twin._early, twin._after = self._early.copy(), self._after.copy()
         return twin
+
+    def rewired(self, wiring: Wiring) -> "Loop":
+        """A copy of a loop that has not started, for the same model at other ages."""
+        twin = self.copy()
+        twin._wiring, twin._last = wiring, wiring.first
+        return twin
+
+    def run(self, telemetry: Telemetry) -> Chunk:
+        """All the samples, each run by a copy of this loop."""
+        count, parts = len(telemetry.ticks), list[list[Array]]()
+        patterns, kept = np.empty(count, np.int32), np.empty((count, len(self._wiring.kept)))
+        for _, rows in telemetry.runs:
+            loop = self.copy()
+            for start in range(rows.start, rows.stop, CHUNK):
+                piece = slice(start, min(start + CHUNK, rows.stop))
+                patterns[piece], kept[piece], verdicts = loop.push(*telemetry.part(piece))
+                parts.append(verdicts)
+            parts.append(loop.pending())
+        return Chunk(patterns, kept, [np.concatenate(each) for each in zip(*parts, strict=True)])
 
     def push(self, ticks: Array, signals: Columns) -> Chunk:
         """Take the arguments of `Evaluator.push`, without the `P(...)` terms."""

@@ -27,10 +27,18 @@ class Patterns:
         ]
         self._places, self._owners, self._rows = np.array(states, np.intp).reshape(-1, 3).T
         self._complete = counts == [len(layout.nodes[name].states) for name in self._bound]
+        self.forget()
+        self.override({})
+
+    def forget(self) -> None:
+        """Start numbering again. The numbers given so far mean nothing afterwards."""
         self.weights = Tape()
         """The likelihood of every state, for each pattern."""
-        self._overrides: list[tuple[dict[str, object], float]] = []
-        self.override({})
+        self.log_scales = Tape()
+        """What each pattern's likelihoods were divided by."""
+        self._verdicts = Tape()
+        self._overrides: list[dict[str, object]] = []
+        self._numbers: dict[bytes, int] = {}
 
     def override(self, evidence: Evidence) -> None:
         """In the patterns to come, these findings stand in place of their nodes' bindings."""
@@ -38,10 +46,10 @@ class Patterns:
             raise EvidenceError(
                 f"evidence= must be a dict from nodes to findings: {evidence!r:.80}."
             )
-        self._given, scale = encode(self.layout, evidence)
-        self._override = copy.deepcopy(dict(evidence)), scale
+        self._given, self._scale = encode(self.layout, evidence)
+        self._override = copy.deepcopy(dict(evidence))
         self._overridden = np.array([name in evidence for name in self._bound], bool)
-        self._numbers: dict[bytes, int] = {}
+        self._numbers = {}
 
     def numbers(self, verdicts: Array) -> Array:
         """The number of each sample's pattern."""
@@ -53,6 +61,8 @@ class Patterns:
             count = self.weights.stop
             rows = np.frombuffer(b"".join(new), np.int8).reshape(len(new), len(verdicts))
             self.weights = self.weights.extended(self._likelihoods(rows))
+            self.log_scales = self.log_scales.extended(np.full(len(new), self._scale))
+            self._verdicts = self._verdicts.extended(rows)
             self._overrides += [self._override] * len(new)
             self._numbers.update(zip(new, range(count, count + len(new)), strict=True))
         found = np.array([self._numbers[key] for key in keys], np.int32)
@@ -76,9 +86,9 @@ class Patterns:
         """Whether a pattern leaves a node any state."""
         return bool(self.weights.view(number, number + 1)[0, self.layout.span(name)].any())
 
-    def log_scales(self, numbers: range) -> Floats:
-        """What the patterns' likelihoods were divided by."""
-        return np.array([self._overrides[number][1] for number in numbers])
+    def verdicts(self, numbers: Array) -> Array:
+        """The verdicts that have these numbers."""
+        return self._verdicts.take(numbers).T
 
     def findings(self, number: int) -> dict[str, object]:
         """A pattern as `infer` takes it. A node with two true formulas is in no state."""
@@ -89,5 +99,5 @@ class Patterns:
                 found[name] = states[own.index(max(own))]
             elif not all(own):
                 found[name] = Not(*(s for s, weight in zip(states, own, strict=True) if not weight))
-        found |= self._overrides[number][0]
+        found |= self._overrides[number]
         return {name: finding for name, finding in found.items() if finding is not None}

@@ -22,9 +22,12 @@ _MOST_ENTRIES = 2**24
 
 
 class Priors:
-    """The network's nodes are the model's, then some for joint states."""
+    """The network's nodes are the model's, then some for joint states.
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    A model that differs only by its ages can be given the other's network, `ready`.
+    """
+
+    def __init__(self, snapshot: Snapshot, ready: Compiled | None = None) -> None:
         nodes = {node.name: node for node in snapshot.nodes}
         priors: dict[str, Prior] = {}
         if all(isinstance(node.dynamics, Lifetime | None) for node in snapshot.nodes):
@@ -37,12 +40,13 @@ class Priors:
                     added = through_joint_state(moving, parents, _copying(moving, held), nodes)
                     nodes, carrier = nodes | added, next(reversed(added))
                 priors[carrier] = partial(_at_any, joint)
-        for name in priors:
-            if nodes[name].dynamics:
+        if ready is None:
+            for name in priors.keys() & {node.name for node in nodes.values() if node.dynamics}:
                 ones = Table(np.ones(len(nodes[name].states)))
                 nodes[name] = replace(nodes[name], parents=(), distribution=ones, dynamics=None)
-        static = Model.from_snapshot(replace(snapshot, nodes=tuple(nodes.values())))
-        self.ready: Compiled = compiled(static, frozenset())
+            static = Model.from_snapshot(replace(snapshot, nodes=tuple(nodes.values())))
+            ready = compiled(static, frozenset())
+        self.ready: Compiled = ready
         self._priors = [(self.ready.layout.span(name), prior) for name, prior in priors.items()]
 
     def likelihoods(self, evidence: Floats, times: Floats) -> Floats:

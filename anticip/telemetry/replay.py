@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeGuard, Unpack, cast
+from typing import Any, TypeGuard, Unpack, cast, overload
 
 import numpy as np
 import pandas as pd
@@ -13,14 +13,14 @@ from anticip.inference.evidence import Evidence
 from anticip.inference.static import Method
 from anticip.inference.wide import Settings
 from anticip.model import Model
-from anticip.monitors.evaluator import CHUNK
 from anticip.monitors.stamps import TimeColumn
 from anticip.monitors.stream import Samples
-from anticip.monitors.tape import Array
-from anticip.monitors.telemetry import Reading, Signals, read_telemetry
+from anticip.monitors.telemetry import Options, Reading, Signals, read_telemetry
+from anticip.telemetry.fleet import FleetReplay, is_by_unit, replay_fleet
 from anticip.telemetry.loop import Loop, Wiring
 from anticip.telemetry.result import Replay
 from anticip.telemetry.stream import ReplayStream
+from anticip.temporal.ages import AgeTable
 
 _TABLES = (str, bytes, os.PathLike, pd.DataFrame, pd.Series, xr.DataArray, np.ndarray, Mapping)
 _LIVE_OPTIONS = ("time", "time_unit", "period", "dayfirst")
@@ -30,7 +30,31 @@ def is_live(signals: object) -> TypeGuard[Iterable[Samples]]:
     return isinstance(signals, Iterable) and not isinstance(signals, _TABLES)
 
 
+@overload
 def replay(
+    model: Model,
+    signals: Signals | Iterable[Samples],
+    time: TimeColumn | None = None,
+    run: str | None = None,
+    *,
+    unit: None = None,
+    ages: None = None,
+    **options: Any,
+) -> Replay: ...
+@overload
+def replay(
+    model: Model, signals: Signals, time: TimeColumn | None = None, *, unit: str, **options: Any
+) -> FleetReplay: ...
+@overload
+def replay(
+    model: Model,
+    signals: Signals,
+    time: TimeColumn | None = None,
+    *,
+    ages: AgeTable,
+    **options: Any,
+) -> FleetReplay: ...
+def replay(  # type: ignore[misc]
     model: Model,
     signals: Signals | Iterable[Samples],
     time: TimeColumn | None = None,
@@ -40,8 +64,11 @@ def replay(
     method: Method = "auto",
     samples: int = 4096,
     seed: int = 0,
+    unit: str | None = None,
+    ages: AgeTable | None = None,
+    client: Any = None,
     **options: Unpack[Reading],
-) -> Replay:
+) -> Replay | FleetReplay:
     """At each sample: the monitors, the evidence bound to them, the posteriors, their monitors.
 
     `signals` is a table or a path, as for `monitor`, whose keywords apply. Or it is an iterable of
@@ -50,7 +77,17 @@ def replay(
     Each sample is inferred by itself, with the priors at `model.now` plus the time since its run's
     first sample. `evidence` holds at every sample, and overrides the bindings of its nodes.
     `method`, `samples` and `seed` are as for `infer`.
+
+    `unit` makes it a fleet, over "unit" too: it names the column or the dimension that tells the
+    units apart. The signals may also be a dict with a table for each unit. `ages` has a row for
+    each unit and a column for each node with a Lifetime. `client` is a Dask one.
     """
+    settings = Settings(method, samples, seed)
+    if unit is not None or ages is not None or is_by_unit(signals):
+        reading: Options = {"time": time, "run": run, **options}
+        return replay_fleet(model, signals, evidence, settings, reading, unit, ages, client)
+    if client is not None:
+        raise AnticipError("client= shares out the units of a fleet. Give unit= too.")
     if is_live(signals):
         given: dict[str, Any] = {"time": time, "run": run, **options}
         given = {keyword: value for keyword, value in given.items() if value is not None}
@@ -65,21 +102,10 @@ def replay(
             stream.push(each)
         return stream.result()
 
-    wiring = Wiring(model, evidence, Settings(method, samples, seed))
+    wiring = Wiring(model, evidence, settings)
     table = cast(Signals, signals)  # or the reader says what it is instead
     telemetry = read_telemetry(table, wiring.program, supplied=True, time=time, run=run, **options)
     wiring.check_timed(telemetry.timed)
     # The result outlives this call, and these may be views of the caller's table.
     telemetry.columns = {key: column.copy() for key, column in telemetry.columns.items()}
-    count, fresh = len(telemetry.ticks), Loop(wiring)
-    patterns, kept = np.empty(count, np.int32), np.empty((count, len(wiring.kept)))
-    parts: list[list[Array]] = []
-    for _, rows in telemetry.runs:
-        loop = fresh.copy()
-        for start in range(rows.start, rows.stop, CHUNK):
-            piece = slice(start, min(start + CHUNK, rows.stop))
-            patterns[piece], kept[piece], verdicts = loop.push(*telemetry.part(piece))
-            parts.append(verdicts)
-        parts.append(loop.pending())
-    verdicts = [np.concatenate(each) for each in zip(*parts, strict=True)]
-    return Replay(wiring, telemetry, patterns, kept, verdicts)
+    return Replay(wiring, telemetry, *Loop(wiring).run(telemetry))

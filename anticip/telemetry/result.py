@@ -72,8 +72,8 @@ class Replay:
     def verdicts(self) -> xr.Dataset:
         texts = self._wiring.program.texts
         variables = {
-            name: ("time", numbers(values), {"formula": texts[name]})
-            for name, values in self._verdicts.items()
+            name: ("time", values, {"formula": texts[name]})
+            for name, values in self.verdict_columns().items()
         }
         return xr.Dataset(variables, self._coordinates, {} if self.exact else {"approximate": 1})
 
@@ -81,10 +81,18 @@ class Replay:
     def signals(self) -> xr.Dataset:
         """A signal that holds text has its text, and one named like a coordinate ends in `_`."""
         variables = {
-            f"{name}{'_' * (name in self._coordinates)}": ("time", self._telemetry.spelled(name))
-            for name in self._telemetry.columns
+            f"{name}{'_' * (name in self._coordinates)}": ("time", values)
+            for name, values in self.signal_columns().items()
         }
         return xr.Dataset(variables, self._coordinates)
+
+    def verdict_columns(self) -> dict[str, Array]:
+        """`verdicts`, without the cost of labels."""
+        return {name: numbers(values) for name, values in self._verdicts.items()}
+
+    def signal_columns(self) -> dict[str, Array]:
+        """`signals`, without the cost of labels."""
+        return {str(name): self._telemetry.spelled(name) for name in self._telemetry.columns}
 
     @cached_property
     def impossible(self) -> xr.DataArray:

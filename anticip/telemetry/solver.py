@@ -1,16 +1,19 @@
 """The posteriors for patterns of evidence, at the times of samples."""
 
+import copy
+
 import numpy as np
 
 from anticip.circuit.factors import Floats
 from anticip.errors import ModelError
 from anticip.inference import wide
 from anticip.inference.compiled import Compiled, compiled
+from anticip.inference.layout import Layout
 from anticip.model import Model
 from anticip.monitors.durations import UNITS
 from anticip.monitors.tape import Array, Tape
 from anticip.telemetry.patterns import Patterns
-from anticip.telemetry.priors import priors_of
+from anticip.telemetry.priors import Priors, priors_of
 from anticip.temporal.still import still
 
 _BATCH_NUMBERS = 2**17  # stays in the processor's cache
@@ -27,7 +30,7 @@ class Solver:
         self.width = self.log = patterns.layout.width
         self.ages = any(node.dynamics for node in model.nodes.values())
         self.exact = True
-        self._solved, self._scales = Tape(), Tape()
+        self._solved = Tape()
         self._start: Compiled | None = None
         if not self.ages:
             self._ready = compiled(model, frozenset())
@@ -40,6 +43,18 @@ class Solver:
                 self._start = compiled(still(model), frozenset())
         self.is_quick = all(map(self._is_quick, filter(None, [self._ready, self._start])))
         self.columns = self.width + 1 + self.width * (not self.is_quick)
+
+    def aged(self, model: Model) -> "Solver":
+        """For the same model at other ages. Nothing is planned again."""
+        twin = copy.copy(self)
+        twin._priors = Priors(model.snapshot(), self._ready)
+        if self._start:
+            twin._start = Compiled(Layout(still(model).nodes.values()), 0, self._start)
+        return twin
+
+    def forget(self) -> None:
+        """Follow `Patterns.forget`."""
+        self._solved = Tape()
 
     def _is_quick(self, ready: Compiled) -> bool:
         return wide.is_narrow(ready) and self._settings.method != "approximate"
@@ -60,14 +75,11 @@ class Solver:
 
     def answer(self, numbers: Array, ticks: Array, columns: Array) -> Floats:
         """Some columns of the answer, for each pattern at its tick."""
-        weights = self._patterns.weights
-        if (known := self._scales.stop) < weights.stop:
-            scales = self._patterns.log_scales(range(known, weights.stop))
-            if not self.ages:
-                solved = self._solve(self._ready, weights.view(known, weights.stop))
-                solved[:, self.log] += scales
-                self._solved = self._solved.extended(solved)
-            self._scales = self._scales.extended(scales)
+        weights, scales = self._patterns.weights, self._patterns.log_scales
+        if not self.ages and (known := self._solved.stop) < weights.stop:
+            solved = self._solve(self._ready, weights.view(known, weights.stop))
+            solved[:, self.log] += scales.view(known, weights.stop)
+            self._solved = self._solved.extended(solved)
         if not len(numbers):
             return np.empty((0, len(columns)))
         if not self.ages:
@@ -79,7 +91,7 @@ class Solver:
         step = max(1, _BATCH_NUMBERS // self._ready.layout.width)
         for rows in (slice(at, at + step) for at in range(0, len(numbers), step)):
             solved = self._aged(weights.take(numbers[rows]), self.times(ticks[rows]))
-            solved[:, self.log] += self._scales.take(numbers[rows])
+            solved[:, self.log] += scales.take(numbers[rows])
             found[rows] = solved.take(columns, axis=1)
         return found
 

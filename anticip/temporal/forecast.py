@@ -1,13 +1,15 @@
 """`forecast`: beliefs about the past, the present and the future."""
 
 import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from anticip.circuit.factors import Floats
 from anticip.circuit.swarm import Swarm
-from anticip.errors import TooWide
+from anticip.errors import AnticipError, TooWide
 from anticip.inference.beliefs import Beliefs
 from anticip.inference.layout import Layout
 from anticip.inference.static import Method, check_question
@@ -20,15 +22,46 @@ from anticip.temporal.persistence import Persistence
 from anticip.temporal.problem import Problem
 from anticip.temporal.story import Story
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from anticip.temporal.ages import AgeTable
+    from anticip.temporal.fleet_beliefs import FleetBeliefs
+
+    ByUnit = Mapping[Any, Any] | pd.DataFrame
+
 _PATIENCE = 2**34  # products, some tens of seconds, after which "auto" approximates
 _MOST_COUPLED = 2**16  # joint states, past which each ancestry is solved by itself
 _MOST_VALUES = 2**28
 
 
+@overload
 def forecast(
     model: Model,
     times: ArrayLike,
     observations: Observations = None,
+    *,
+    ages: None = None,
+    unit: None = None,
+    **options: Any,
+) -> Beliefs: ...
+@overload
+def forecast(
+    model: Model,
+    times: ArrayLike,
+    observations: "Observations | ByUnit" = None,
+    *,
+    ages: "AgeTable",
+    **options: Any,
+) -> "FleetBeliefs": ...
+@overload
+def forecast(
+    model: Model, times: ArrayLike, observations: "ByUnit", *, unit: str, **options: Any
+) -> "FleetBeliefs": ...
+def forecast(  # type: ignore[misc]
+    model: Model,
+    times: ArrayLike,
+    observations: Any = None,
     *,
     repairs: Events = None,
     replacements: Events = None,
@@ -37,7 +70,10 @@ def forecast(
     method: Method = "auto",
     samples: int = 4096,
     seed: int = 0,
-) -> Beliefs:
+    ages: "AgeTable | None" = None,
+    unit: str | None = None,
+    client: Any = None,
+) -> "Beliefs | FleetBeliefs":
     """P(node at each time | all the observations), over "time".
 
     An observation is `(time, findings)`, with findings as `infer` takes them, or
@@ -48,8 +84,22 @@ def forecast(
     node healthy and restarts its clock. After a repair, a part survives as S^`punish`.
 
     `method`, `samples` and `seed` are as for `infer`.
+
+    `ages` makes it a fleet, over "unit" too: a table with a row for each unit, and a column for
+    each node with a Lifetime. Observations and repairs are then for all the units, or a dict from
+    units to their own, or a DataFrame with the columns "time" and `unit`. `client` is a Dask one.
     """
     check_question("forecast", model, method)
+    if ages is not None or unit is not None:
+        from anticip.temporal.fleet import Request, forecast_fleet
+
+        options = {"punish": punish, "filtered": filtered, "method": method}
+        options |= {"samples": samples, "seed": seed}
+        events = {"observations": observations, "repairs": repairs, "replacements": replacements}
+        request = Request(model.snapshot(), times_of(times), options, forecast)
+        return forecast_fleet(request, events, ages, unit, client)
+    if client is not None:
+        raise AnticipError("client= shares out the units of a fleet. Give ages= or unit= too.")
     story, given = Story(model, observations, repairs, replacements, punish), times_of(times)
     if len(given) * story.layout.width > _MOST_VALUES:
         raise TooWide(f"The answer would hold over {_MOST_VALUES:,} numbers. Ask for fewer times.")

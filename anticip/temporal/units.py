@@ -30,6 +30,14 @@ def hazard(node: Node, record: Record, span_start: float, times: Floats) -> Floa
     return power * node.dynamics.curve.cumulative_hazard(times + offset)
 
 
+def wear(node: Node, before: Floats, after: Floats) -> Floats:
+    """The transition matrices of a node with a Lifetime, between cumulative hazards."""
+    added = after - np.where(before < np.inf, before, 0)
+    matrices = np.tile(np.eye(len(node.states)), (len(added), 1, 1))
+    matrices[:, node.axis.healthy] = aged(node, np.maximum(added, 0))
+    return matrices
+
+
 def _fastest_exit(node: Node, allowed: Allowed) -> float:
     match node.dynamics:
         case Intensities():
@@ -119,14 +127,15 @@ class Lone(Unit):
         )
 
     def ahead(self, start: float, ends: Floats) -> Floats:
-        matrices = self._moves(start, np.array([start]), ends)
+        matrices = self.moves(start, np.array([start]), ends)
         repaired = self.repaired(start)
         return matrices if repaired is None else matrices[:, repaired]
 
     def behind(self, start: float, times: Floats, end: float) -> Floats:
-        return self._moves(start, times, np.array([end]))
+        return self.moves(start, times, np.array([end]))
 
-    def _moves(self, span_start: float, starts: Floats, ends: Floats) -> Floats:
+    def moves(self, span_start: float, starts: Floats, ends: Floats) -> Floats:
+        """The transition matrices between pairs of times in a span."""
         node, allowed = self.nodes[0], self.allowed(span_start)
         kept = 1.0 if allowed is None else np.outer(allowed, allowed)
         matrices = np.tile(np.eye(self.size), (max(len(starts), len(ends)), 1, 1))
@@ -135,8 +144,7 @@ class Lone(Unit):
                 before, after = (
                     hazard(node, self.records[0], span_start, t) for t in (starts, ends)
                 )
-                added = after - np.where(before < np.inf, before, 0)
-                matrices[:, node.axis.healthy] = aged(node, np.maximum(added, 0))
+                matrices = wear(node, before, after)
             case MarkovChain() as chain:
                 moves, power = moves_by(chain, ends) - moves_by(chain, starts), chain.matrix * kept
                 while moves.any():
