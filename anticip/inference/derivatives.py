@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from anticip.circuit.circuit import Circuit, plan_for
 from anticip.circuit.factors import Factor, Floats, Scope
 from anticip.circuit.order import estimate_size
-from anticip.circuit.plan import MAX_PRODUCTS, REUSED, Plan
+from anticip.circuit.plan import REUSED, Plan
 from anticip.errors import TooWide
 from anticip.inference.compiled import compiled
 from anticip.inference.layout import Layout
@@ -137,7 +137,6 @@ class Derivatives:
         fixed: Mapping[int, int] | None = None,
         cut: Container[int] = (),
         previous: "Derivatives | None" = None,
-        most_products: float = MAX_PRODUCTS,
     ) -> None:
         built = _Builder(network, nodes)
         for node in nodes:
@@ -157,8 +156,8 @@ class Derivatives:
         if previous and previous._shape == self._shape:
             self.circuit = previous.circuit.with_numbers(self._factors())
         else:
-            plan = fitting_plan(built.sizes, asked, built.factors, most_products)
-            self.circuit = Circuit(plan, self._factors(), reused=not fixed)
+            plan = fitting_plan(built.sizes, asked, built.factors)
+            self.circuit = Circuit(plan, self._factors(), reused=fixed is None)
 
     def _factors(self) -> list[Factor]:
         ends = np.cumsum([factor.table.size for factor in self._constants])
@@ -224,11 +223,9 @@ def columns_of(layout: Layout, nodes: Sequence[int]) -> Places | slice:
     return places
 
 
-def fitting_plan(
-    sizes: Sequence[int], asked: Sequence[Scope], factors: Sequence[Factor], most_products: float
-) -> Plan:
+def fitting_plan(sizes: Sequence[int], asked: Sequence[Scope], factors: Sequence[Factor]) -> Plan:
     """A plan, or `TooWide`."""
-    plan = plan_for(sizes, asked, factors, most_products, REUSED)
+    plan = plan_for(sizes, asked, factors, runs=REUSED)
     if plan is None:
         size = estimate_size(sizes, [factor.scope for factor in factors])
         raise TooWide(

@@ -1,0 +1,110 @@
+"""One case, put to the static network that `infer` would ask."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, NoReturn, TypeAlias
+
+import numpy as np
+
+from anticip.circuit.factors import Floats
+from anticip.errors import EvidenceError, ImpossibleEvidence, ModelError
+from anticip.inference.choices import Aim, Target
+from anticip.inference.compiled import compiled
+from anticip.inference.evidence import Evidence, encode
+from anticip.inference.narrowing import observed
+from anticip.inference.static import check_question
+from anticip.model import Model
+from anticip.temporal.look import infer, static_view
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Case: TypeAlias = "Evidence | pd.Series | pd.DataFrame | None"
+SingleFault = bool | Iterable[str]
+
+
+class Question:
+    """`likelihoods` holds the findings and what is `assumed`: `do=` and `single_fault=`."""
+
+    def __init__(
+        self,
+        verb: str,
+        model: Model,
+        evidence: Case,
+        at: float | None,
+        do: Evidence | None,
+        single_fault: SingleFault,
+    ) -> None:
+        check_question(verb, model)
+        if not isinstance(do, Mapping | None):
+            raise EvidenceError(f"do= must be a dict from nodes to states, not {do!r:.80}.")
+        if not isinstance(single_fault, bool | str) and isinstance(single_fault, Iterable):
+            single_fault = tuple(single_fault)
+        self.model, self.cut = model, frozenset(do or ())
+        self.infer = partial(infer, model, at=at, do=do, single_fault=single_fault)
+        self.static, assumed = static_view(model, at, single_fault)
+        self.ready = compiled(self.static, self.cut)
+        self.layout, self.network = self.ready.layout, self.ready.network
+        nodes = self.layout.nodes
+        forced = {name: nodes[name].states[nodes[name].index(s)] for name, s in (do or {}).items()}
+        self.findings = self._findings(verb, evidence)
+        self.assumed = encode(self.layout, {**forced, **assumed})[0]
+        self.likelihoods = self.assumed * encode(self.layout, self.findings)[0]
+
+    def _findings(self, verb: str, evidence: Case) -> dict[str, object]:
+        if isinstance(evidence, Mapping | None):
+            pairs = [(self.layout.nodes[name].name, x) for name, x in (evidence or {}).items()]
+            return {name: finding for name, finding in pairs if finding is not None}
+        if pandas := sys.modules.get("pandas"):
+            from anticip.inference.cases import Cases
+
+            frame = evidence.to_frame().T if isinstance(evidence, pandas.Series) else evidence
+            if isinstance(frame, pandas.DataFrame) and len(frame) == 1:
+                return Cases(self.layout, frame).findings(0)
+        raise EvidenceError(
+            f"{verb} takes one case, as a dict from nodes to findings; got {evidence!r:.80}."
+        )
+
+    def number(self, name: str) -> int:
+        return self.layout.numbers[self.layout.nodes[name].name]
+
+    def ancestry(self, nodes: Iterable[int]) -> list[int]:
+        """All that bears on these nodes and the findings."""
+        seen = observed(self.network, self.likelihoods)
+        return self.network.ancestry([*seen, *nodes])
+
+    def fixed(self, nodes: Sequence[int]) -> dict[int, int]:
+        """Those of the nodes that have one state left, with that state."""
+        left = ((node, np.flatnonzero(self.likelihoods[self.layout.spans[node]])) for node in nodes)
+        return {node: int(states[0]) for node, states in left if len(states) == 1}
+
+    def target(self, target: Aim | None) -> Target:
+        """By default the likeliest fault that is not certain; a cause if there are no faults."""
+        if target is not None:
+            return Target.of(self.model.nodes, target)
+        health = [node for node in self.model.nodes.values() if node.is_health]
+        if not health:
+            raise ModelError(
+                "The model has no faults, so say which belief is meant: target='node', or "
+                "target=('node', 'state')."
+            )
+        beliefs = self.infer(self.findings)
+
+        def rank(index: int) -> tuple[bool, bool, float]:
+            node = health[index]
+            values = beliefs.of(node.name)
+            return values.max() < 1, node.role == "fault", values @ node.axis.active
+
+        return Target.of(self.model.nodes, health[max(range(len(health)), key=rank)].name)
+
+    def sides(self, target: Target) -> Floats:
+        """Two rows of likelihoods: for the target's being true, and false."""
+        rows = np.ones((2, self.layout.width))
+        rows[:, self.layout.span(target.node.name)] = target.states, ~target.states
+        return rows
+
+    def refuse(self) -> NoReturn:
+        """Raise the error of `infer` for impossible evidence, which names the findings at fault."""
+        self.infer(self.findings)
+        raise ImpossibleEvidence("These findings cannot hold together. Retract some of them.")
