@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from anticip.circuit.factors import Floats
 from anticip.errors import AnticipError, TooWide
@@ -68,15 +67,6 @@ def pairs(question: Question, faults: Columns, tests: Columns) -> Pairs:
     return Pairs(faults, tests, _rough_joint(question, faults, tests), False)
 
 
-def _pinned(cases: Floats, columns: Columns, states: NDArray[np.intp], places: Floats) -> Floats:
-    """Rule out in each case all but one state of a node. `states` count along the columns."""
-    others = columns.owners == columns.owners[states, None]
-    others[np.arange(len(states)), states] = False
-    lane, state = others.nonzero()
-    cases[lane, places[state]] = 0
-    return cases
-
-
 def exact_joint(
     question: Question, cases: Floats, beliefs: Floats, given: Columns, asked: Columns
 ) -> Floats:
@@ -93,7 +83,7 @@ def exact_joint(
     step = max(1, _BATCH_NUMBERS // cases.shape[1])
     for start in range(0, len(every_case), step):
         case, state = every_case[start : start + step], every_state[start : start + step]
-        found = circuit.posteriors(_pinned(cases[case], given, state, given.places))[0]
+        found = circuit.posteriors(given.pinned(cases[case], state))[0]
         joint[case, state] = found[:, asked.places] * chances[case, state, None]
     whole = beliefs[:, None, asked.places]
     rest = whole - given.sums(joint, 1)
@@ -145,17 +135,16 @@ def _suppose_in_core(question: Question, faults: Columns, lanes: Floats) -> set[
         inside = Columns(
             network.layout, map(list(network.layout.nodes.values()).__getitem__, piece.nodes)
         )
-        where = np.full(len(case), -1)
-        where[inside.places] = np.arange(piece.width)
-        places = where[faults.places]
-        doubt = faults.sums(chances * (1 - chances))[faults.owners] * (places >= 0)
+        doubt = faults.sums(chances * (1 - chances))[faults.owners] * np.isin(
+            faults.places, inside.places
+        )
         chosen = np.argsort(-doubt, kind="stable")[: np.count_nonzero(doubt)]
         chosen = chosen[: _MOST_CORE_PRODUCTS // piece.products]
         # A fault has all of its lanes or none.
         is_whole = np.bincount(faults.owners[chosen], minlength=len(faults.nodes)) == faults.sizes
         chosen = chosen[is_whole[faults.owners[chosen]] & (chances[chosen] > 0)]
         if len(chosen):
-            cases = _pinned(np.ones((len(chosen), piece.width)), faults, chosen, places)
+            cases = faults.pinned(np.ones((len(chosen), len(case))), chosen)[:, inside.places]
             lanes[np.ix_(inside.places, chosen)] = piece.circuit().posteriors(cases)[0].T
     return set(part.nodes)
 

@@ -1,12 +1,13 @@
 """The policies: which part to inspect, or which test to run, next."""
 
+from collections.abc import Sequence
 from typing import Literal, get_args
 
 import numpy as np
 
 from anticip.circuit.factors import Floats
 from anticip.errors import AnticipError, listing, suggestion
-from anticip.model import Lifetime, Model, Node, Table
+from anticip.model import Lifetime, Model, Node
 from anticip.temporal.persistence import aged
 
 Policy = Literal["random", "network", "survival", "hybrid", "probability_over_cost", "look_ahead"]
@@ -17,16 +18,14 @@ CERTAIN = 1 - 1e-9
 _USUAL_HAZARD = 0.01
 
 
-def policy_of(name: object) -> Policy:
-    for policy in POLICIES:
-        if isinstance(name, str) and name == policy:
-            return policy
-    raise AnticipError(
-        f"There is no policy {name!r}. They are {listing(POLICIES)}.{suggestion(name, POLICIES)}"
-    )
+def one_of(name: object, policies: Sequence[str]) -> str:
+    if not isinstance(name, str) or name not in policies:
+        hint = suggestion(name, policies)
+        raise AnticipError(f"There is no policy {name!r}. They are {listing(policies)}.{hint}")
+    return name
 
 
-def priorities(policy: Policy, chances: Floats, costs: Floats, uniform: Floats) -> Floats:
+def priorities(policy: str, chances: Floats, costs: Floats, uniform: Floats) -> Floats:
     """What the inspecting policies rank the parts by. A part that is ruled out comes last."""
     scores = uniform if policy == "random" else chances
     if policy == "probability_over_cost":
@@ -34,10 +33,10 @@ def priorities(policy: Policy, chances: Floats, costs: Floats, uniform: Floats) 
     return np.where(chances > 0, scores, -1)
 
 
-def without_age(node: Node) -> Table:
+def without_age(node: Node) -> Floats:
     """The prior of an ageing part by its table. If that leaves no doubt, about 1% have failed."""
     table = node.distribution.expand([], node.axis)
-    return Table(table if 0 < table[node.axis.healthy] < 1 else aged(node, np.array(_USUAL_HAZARD)))
+    return table if 0 < table[node.axis.healthy] < 1 else aged(node, np.array(_USUAL_HAZARD))
 
 
 def ageless(model: Model) -> Model:
@@ -47,7 +46,7 @@ def ageless(model: Model) -> Model:
         found = model.copy()
         for name, node in model.nodes.items():
             if isinstance(node.dynamics, Lifetime):
-                found.update(name, dynamics=None, table=without_age(node).values)
+                found.update(name, dynamics=None, table=without_age(node))
         model.derived[__name__] = model.revision, found
     assert isinstance(found, Model)
     return found

@@ -60,6 +60,14 @@ class Columns:
         """For each node, the sum over its states."""
         return np.add.reduceat(values, self.starts, axis) if self.nodes else values
 
+    def pinned(self, cases: Floats, states: NDArray[np.intp]) -> Floats:
+        """Give each case a finding, in place: one of the `states`, which count along the columns."""
+        others = self.owners == self.owners[states, None]
+        others[np.arange(len(states)), states] = False
+        case, state = others.nonzero()
+        cases[case, self.places[state]] = 0
+        return cases
+
     def faulty(self, values: Floats) -> Floats:
         """P(not healthy) of each node, from beliefs that are laid out like the model."""
         return self.sums(values[..., self.places] * self.unhealthy).clip(0, 1)

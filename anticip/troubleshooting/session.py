@@ -24,9 +24,10 @@ from anticip.troubleshooting.look_ahead import next_observation
 from anticip.troubleshooting.policies import (
     BLIND,
     CERTAIN,
+    POLICIES,
     Policy,
     ageless,
-    policy_of,
+    one_of,
     priorities,
 )
 from anticip.troubleshooting.question import Question, one_case
@@ -273,7 +274,7 @@ class Troubleshooter:
         Every policy repairs a part once it is sure of the fault, and then checks the symptoms
         again. The repair is the cheaper one, or with a `horizon` the one that `plan_repair` picks.
         """
-        policy = policy_of(policy)
+        one_of(policy, POLICIES)
         with self.model.lock:
             if self.solved:
                 return None
