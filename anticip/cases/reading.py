@@ -1,43 +1,21 @@
 """`read_cases`: past cases from a table."""
 
-import os
-import re
 import warnings
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache, partial
-from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from anticip.cases.columns import Reader, States
 from anticip.errors import AnticipError, AnticipWarning, EvidenceError, listing, suggestion
 from anticip.inference.static import check_question
-from anticip.learning.matching import Names, node_names, state_names
-from anticip.learning.table import CaseTable, read_table
+from anticip.learning.table import read_table
 from anticip.model import CaseBase, Model
 from anticip.model.blocks import BLOCK, Block, Column, Columns
-from anticip.model.case import Term, checked_relevance
-from anticip.model.casebase import free_names
+from anticip.model.case import checked_relevance
 from anticip.model.experience_merging import new_to
-from anticip.model.keywords import names, text
-from anticip.tables import Source, as_text, fold
-from anticip.tables.cells import tidy
-
-_TITLES = {
-    "name": ("case", "name", "case name", "id", "case id", "ticket"),
-    "cause": ("confirmed", "confirmed cause", "cause", "root cause", "diagnosis", "fault"),
-    "solution": ("solution", "fix", "repair", "remedy", "action", "corrective action"),
-    "notes": ("notes", "note", "comments", "comment", "remarks"),
-    "synthetic": ("synthetic",),
-}
-_NO_CAUSE = {"", "?", "-", "–", "—", "na", "n/a", "none", "unknown", "nff", "no fault found"}
-_YES, _NO = {"true", "yes", "y", "1", "x"}, {"false", "no", "n", "0", ""}
-_Read = TypeVar("_Read")
-_States = dict[str, NDArray[np.int16]]  # for each node, each case's state, or -1
+from anticip.tables import Source
 
 
 def read_cases(
@@ -63,6 +41,48 @@ def read_cases(
     are not observed. Returns the cases that were added: those that the model has are skipped.
     """
     check_question("read_cases", model)
+    read = prepared(
+        model, table, confirmed, relevance, synthetic, columns, sheet, encoding, missing
+    )
+    cases, remarks = read.add_to(model)
+    if remarks:
+        warnings.warn(f"{read.title}: {' '.join(remarks)}", AnticipWarning, stacklevel=2)
+    return cases
+
+
+@dataclass(frozen=True)
+class Import:
+    """Cases that were read, and what their reader has to say."""
+
+    cases: CaseBase
+    title: str
+    remarks: list[str]
+
+    def add_to(self, model: Model) -> tuple[CaseBase, list[str]]:
+        """Add those that the model lacks. Returns them, and all the remarks."""
+        with model.lock:
+            new, renamed = new_to(model.cases, self.cases)
+            model.add_cases(new)
+        skipped = len(self.cases) - len(new)
+        remarks = {
+            f"Cases that the model has are skipped: {skipped:,}.": skipped,
+            f"Other cases had their names, so some are now {listing(renamed, most=3)}.": renamed,
+        }
+        return new, [*self.remarks, *filter(remarks.get, remarks)]
+
+
+def prepared(
+    model: Model,
+    table: Source,
+    confirmed: str | Iterable[str] | None = None,
+    relevance: Mapping[str, float] | None = None,
+    synthetic: bool = False,
+    columns: Mapping[str, str] | None = None,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    missing: str | Iterable[str] = (),
+) -> Import:
+    """The slow part of `read_cases`, which changes nothing."""
     if not isinstance(relevance, Mapping | None) or not isinstance(synthetic, bool):
         raise AnticipError(
             "relevance= must be a dict from nodes to numbers, and synthetic= a bool."
@@ -71,7 +91,7 @@ def read_cases(
     weights = {before.nodes[n].name: checked_relevance(n, w) for n, w in (relevance or {}).items()}
     missing = [missing] if isinstance(missing, str) else list(missing)
     read = read_table(table, before, sheet=sheet, encoding=encoding, missing=missing)
-    reader = _Reader(before, read, columns, _NO_CAUSE | {fold(tidy(mark)) for mark in missing})
+    reader = Reader(before, read, columns, missing)
     seen, found = reader.states(confirmed)
     solutions, notes = reader.texts("solution"), reader.texts("notes")
     is_sample = isinstance(table, pd.DataFrame) and bool(table.attrs.get("synthetic"))
@@ -91,192 +111,20 @@ def read_cases(
     told = np.any([codes >= 0 for codes in seen.values()] or [np.zeros(len(called))], axis=0)
     if not told.any():
         raise EvidenceError(f"{read.title} has no findings. Give each case a row of tests' states.")
-    read.warn_of_others(before, reader.used)
-    with model.lock:
-        cases, renamed = new_to(model.cases, given := CaseBase(blocks).where(told))
-        model.add_cases(cases)
+    others = [title for title in read.others.columns if title not in reader.used]
+    hint = next(filter(None, (suggestion(title, before.nodes) for title in others[:20])), "")
     remarks = {
-        f"rows with no finding are left out: {(~told).sum():,}": not told.all(),
-        f"cases that the model has are skipped: {len(given) - len(cases):,}": len(given)
-        > len(cases),
-        f"other cases had their names, so some are called {listing(renamed, most=3)}": renamed,
-        "no case confirms a cause; name its node with confirmed=": not found,
+        f"No node is called {listing(others)}, so left out.{hint}": others,
+        f"Rows with no finding are left out: {(~told).sum():,}.": not told.all(),
+        "No case confirms a cause. Add a column 'cause', or pass confirmed=.": not found,
     }
-    if said := [text for text, applies in remarks.items() if applies]:
-        warnings.warn(f"{read.title}: {'; '.join(said)}.", AnticipWarning, stacklevel=2)
-    return cases
+    return Import(CaseBase(blocks).where(told), read.title, [*filter(remarks.get, remarks)])
 
 
-def _columns(model: Model, states: _States, span: slice, weights: Mapping[str, float]) -> Columns:
+def _columns(model: Model, states: States, span: slice, weights: Mapping[str, float]) -> Columns:
     found = {}
     for name, codes in states.items():
         part, spelt = codes[span], model.nodes[name].states
         for code in np.flatnonzero(np.bincount(part + 1)[1:]).tolist():
             found[name, spelt[code]] = Column(np.flatnonzero(part == code), weights.get(name, 1))
     return found
-
-
-@dataclass
-class _Reader:
-    """Reads the columns that are no nodes. `used` lists the titles that it understood."""
-
-    model: Model
-    table: CaseTable
-    chosen: Mapping[str, str] | None
-    no_cause: set[str]
-
-    def __post_init__(self) -> None:
-        self.used: list[object] = []
-        self._nodes = node_names(self.model)
-        self._states = cache(lambda name: state_names(self.model.nodes[name]))
-        if not isinstance(self.chosen, Mapping | None) or set(self.chosen or ()) - set(_TITLES):
-            raise AnticipError(
-                f"columns= must map some of {listing(_TITLES)} to titles, not {self.chosen!r:.80}."
-            )
-
-    def _column(self, field: str) -> "pd.Series[str] | None":
-        if self.chosen and field in self.chosen:
-            column = self.table.other(self.chosen[field], f"columns[{field!r}]")
-        else:
-            usual = Names((title, title) for title in _TITLES[field])
-            others = self.table.others.items()
-            fitting = [each for title, each in others if usual.fitting(title)]
-            if not fitting:
-                return None
-            column = fitting[0]
-        self.used.append(column.name)
-        return column
-
-    def _each(
-        self, column: "pd.Series[str]", read: Callable[[str], _Read]
-    ) -> tuple[NDArray[np.intp], list[_Read]]:
-        """A code for each cell, and what each code reads as. Each distinct cell is read once."""
-        cells = column.astype(object).where(column.notna(), "")
-        codes, values = pd.factorize(cells.map(lambda c: c if isinstance(c, str) else _text(c)))
-        found = []
-        for code, value in enumerate(values):
-            try:
-                found.append(read(value.strip()))
-            except AnticipError as error:
-                place = self.table.place(int(np.argmax(codes == code)))
-                raise EvidenceError(f"{place}, column {column.name!r}: {error}") from None
-        return codes, found
-
-    def texts(self, field: str) -> list[str]:
-        if (column := self._column(field)) is None:
-            return [""] * len(self.table.states)
-        codes, found = self._each(column, lambda cell: text(cell, "The cell"))
-        return [found[code] for code in codes.tolist()]
-
-    def marks(self) -> NDArray[np.bool_]:
-        if (column := self._column("synthetic")) is None:
-            return np.zeros(len(self.table.states), bool)
-        codes, found = self._each(column, _is_yes)
-        return np.array(found, bool)[codes]
-
-    def names(self, source: Source) -> list[str]:
-        """From a column or the index, else by the file, so that a second reading adds nothing."""
-        given = self.texts("name")
-        labels = self.table.states.index
-        if not any(given) and all(isinstance(label, str) for label in labels):
-            given = [text(label.strip(), "A case's name") for label in labels]
-        rows: dict[str, int] = {}
-        for row, name in enumerate(given):
-            if name and rows.setdefault(name, row) != row:
-                raise EvidenceError(
-                    f"{self.table.place(row)}: there are two cases named {name!r}. Rename one, or "
-                    "give that column another title."
-                )
-        if isinstance(source, str | os.PathLike):
-            made = free_names(rows, 1, f"{Path(source).stem} ")
-        else:
-            made = free_names({*rows, *self.model.cases.names}, len(self.model.cases) + 1)
-        return [name or next(made) for name in given]
-
-    def states(self, confirmed: str | Iterable[str] | None) -> tuple[_States, _States]:
-        """The findings, and what was confirmed."""
-        nodes, titles = self.model.nodes, list(self.table.states)
-        seen: _States = dict(zip(titles, self.table.codes(titles), strict=True))  # type: ignore[arg-type]
-        told = self._told()
-        if confirmed is None:  # a table that says what was confirmed has findings in the rest
-            listed = [name for name in seen if nodes[name].is_health and not told]
-        else:
-            listed = [confirmed] if isinstance(confirmed, str) else confirmed
-            listed = [nodes[name].name for name in names(listed, "node", "confirmed=")]
-        if absent := [name for name in listed if name not in seen]:
-            raise EvidenceError(f"{self.table.title} has no column for {listing(absent)}. Add one.")
-        found = {name: seen.pop(name) for name in listed}
-        for (name, state), rows in told:
-            codes = found.setdefault(name, np.full(len(rows), -1, np.int16))
-            index = nodes[name].index(state)
-            for held in (codes, seen.get(name, codes)):
-                if (clash := rows & (held >= 0) & (held != index)).any():
-                    raise EvidenceError(
-                        f"{self.table.place(int(clash.argmax()))}: {name} is confirmed as "
-                        f"{state!r}, and is in another state too. Keep one."
-                    )
-            codes[rows] = index
-        return seen, found
-
-    def _told(self) -> list[tuple[Term, NDArray[np.bool_]]]:
-        """What the columns of causes confirm, and in which rows."""
-        read = []
-        if (column := self._column("cause")) is not None:
-            read.append(self._each(column, self._causes))
-        for title, column in self.table.others.items():
-            prefixed = re.fullmatch(r"(?i)confirmed[ _:]+(.+)", str(title).strip())
-            if prefixed and title not in self.used and (name := self._nodes.find(prefixed[1])):
-                self.used.append(title)
-                read.append(self._each(column, partial(self._state, name)))
-        told = []
-        for codes, found in read:
-            holders = defaultdict[Term, list[int]](list)
-            for code, terms in enumerate(found):
-                for term in terms:
-                    holders[term].append(code)
-            told += [(term, np.isin(codes, held)) for term, held in holders.items()]
-        return told
-
-    def _state(self, name: str, cell: str) -> list[Term]:
-        state = self._states(name).find(cell)
-        if state is None and fold(cell) in self.no_cause:
-            return []
-        node = self.model.nodes[name]
-        return [(name, state or node.states[node.index(cell)])]
-
-    def _causes(self, cell: str) -> list[Term]:
-        """A fault, `node=state`, or a state that only one fault has; or a list of those."""
-        if name := self._nodes.find(cell):
-            node = self.model.nodes[name]
-            if len(node.states) != 2:
-                raise EvidenceError(
-                    f"{name} has the states {listing(node.states)}. Say which, as in "
-                    f"'{name}={node.states[-1]}'."
-                )
-            return [(name, node.states[1 - node.axis.healthy])]
-        if fold(cell) in self.no_cause:
-            return []
-        left, _, right = cell.partition("=")
-        if right and (name := self._nodes.find(left.strip())) and self._states(name).fitting(right):
-            return self._state(name, right.strip())
-        faults = [node.name for node in self.model.nodes.values() if node.is_health]
-        if len(owners := [name for name in faults if self._states(name).fitting(cell)]) == 1:
-            return self._state(owners[0], cell)
-        for separator in (each for each in "\n;,+" if each in cell):
-            return [term for part in cell.split(separator) for term in self._causes(part.strip())]
-        if right and name:
-            return self._state(name, right.strip())
-        raise EvidenceError(
-            f"{cell!r:.80} names no fault of the model."
-            + (suggestion(cell, self.model.nodes) or " Write a node, or node=state, or blank it.")
-        )
-
-
-def _text(cell: object) -> str:
-    return as_text(tidy(cell))
-
-
-def _is_yes(cell: str) -> bool:
-    if fold(cell) not in _YES | _NO:
-        raise EvidenceError(f"{cell!r:.80} is neither yes nor no.")
-    return fold(cell) in _YES

@@ -74,11 +74,9 @@ def test_samples_confirm_the_health_nodes_and_are_marked_synthetic(well):
 
 def test_what_is_left_out_is_said(well):
     frame = pd.DataFrame({"Overpull": ["yes", None], "Rig": "A", "Why": "Kick"})
-    with pytest.warns(ac.AnticipWarning) as caught:
+    with pytest.warns(ac.AnticipWarning, match=r"'Rig'.*no finding are left out: 1"):
         (case,) = ac.read_cases(well, frame, columns={"cause": "Why"})
     assert case.confirmed == {"Kick": "yes"}
-    assert "'Rig'" in str(caught[0].message)
-    assert "no finding are left out: 1" in str(caught[1].message)
 
 
 def test_a_table_of_the_cases_reads_back(well, tmp_path):
