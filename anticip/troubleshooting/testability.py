@@ -124,11 +124,11 @@ class Testability:
         salt = np.random.default_rng(0).integers(2**63, size=codes.shape[1], dtype=np.uint64)
         terms = (codes * (2 * salt + 1)).T
         hashes = terms.sum(axis=0, dtype=np.uint64)
-        count = len(np.unique(hashes))
-        alone = [test for test, term in enumerate(terms) if len(np.unique(hashes - term)) == count]
+        count = _distinct(hashes)
+        alone = [test for test, term in enumerate(terms) if _distinct(hashes - term) == count]
         sees, together = np.count_nonzero(codes, axis=0), []
         for test in sorted(alone, key=lambda t: (sees[t] > 0, -self._seen.costs[t], sees[t], -t)):
-            if len(np.unique(hashes - terms[test])) == count:
+            if _distinct(hashes - terms[test]) == count:
                 hashes = hashes - terms[test]
                 together.append(test)
         return alone, sorted(together)
@@ -257,6 +257,10 @@ class Testability:
         )
 
 
+def _distinct(values: NDArray[np.uint64]) -> int:
+    return 1 + int(np.count_nonzero(np.diff(np.sort(values))))
+
+
 def percent(share: float) -> str:
     """Only all is 100%, and only nothing is 0%."""
     if share <= 0 or share >= 1 - 1e-12:
@@ -309,8 +313,9 @@ def testability(
         raise AnticipError(f"threshold= is a rise in probability, up to 1, not {threshold!r}.")
     seen = responses(model, {}, faults, tests, weights, ("rate", "probability"), at)
     rise = seen.outcomes[:-1] - seen.outcomes[-1]
-    sees = rise.max(axis=2) >= threshold * (1 - 1e-9)
-    return Testability(seen, np.where(sees, 1 + rise.round(12).argmax(axis=2), 0))
+    towards = (rise - 1e-12 * np.arange(rise.shape[2])).argmax(axis=2)  # a tie goes to the first
+    sees = np.take_along_axis(rise, towards[..., None], 2)[..., 0] >= threshold * (1 - 1e-9)
+    return Testability(seen, np.where(sees, 1 + towards, 0))
 
 
 testability.__test__ = False  # type: ignore[attr-defined]

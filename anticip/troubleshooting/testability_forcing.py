@@ -4,7 +4,7 @@ With every fault forced, most nodes have independent parents, so one pass down t
 however wide it is. The few cases in which parents share an uncertain ancestor go to a circuit.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -36,10 +36,23 @@ def check_size(cases: int, nodes: Sequence[Node]) -> None:
         )
 
 
+def ancestors(nodes: Mapping[str, Node], names: Iterable[str], stop: str | None = None) -> set[str]:
+    """The ancestors, but for those behind a node of the role `stop`."""
+    found: set[str] = set()
+    waiting = list(names)
+    while waiting:
+        if (node := nodes[waiting.pop()]).role != stop:
+            waiting += set(node.parents) - found
+            found.update(node.parents)
+    return found
+
+
 def marginals(
     nodes: Sequence[Node], forced: Forced, cases: int, asked: Sequence[str]
 ) -> tuple[dict[str, Floats], bool]:
     """P(node | do(case)) for the asked nodes, with axes (state, case); and whether it is exact."""
+    wanted = {*asked, *ancestors({node.name: node for node in nodes}, asked)}
+    nodes = [node for node in nodes if node.name in wanted]
     network = Network(Layout(nodes))
     numbers = network.layout.numbers
     found: dict[int, Floats] = {}

@@ -14,7 +14,7 @@ from anticip.model.distributions import Floats
 from anticip.temporal.look import static_view
 from anticip.temporal.persistence import fault_shares
 from anticip.troubleshooting.rules import Chosen, Prices, faults_of, is_assumed, tests_of
-from anticip.troubleshooting.testability_forcing import FREE, check_size, marginals
+from anticip.troubleshooting.testability_forcing import FREE, ancestors, check_size, marginals
 
 Weights = Literal["rate", "probability", "single_fault", "equal"] | Mapping[str, float]
 _BASES = {
@@ -75,7 +75,7 @@ def responses(
         chosen = _failure_modes(nodes, chosen, sensors)
     check_size(sum(len(node.states) - 1 for node in chosen), static)
     parts = {name for name, node in nodes.items() if node.is_health} | {n.name for n in chosen}
-    above = {name: _above(nodes, [name]) & parts for name in parts}
+    above = {name: ancestors(nodes, [name]) & parts for name in parts}
     inputs = [n for n in nodes.values() if not n.parents and n.name not in parts]
 
     chances, exact = _chances(static, chosen, above, [n for n in inputs if n.dynamics])
@@ -123,21 +123,10 @@ def responses(
     )
 
 
-def _above(nodes: Mapping[str, Node], names: Iterable[str], stop: str | None = None) -> set[str]:
-    """The ancestors, but for those behind a node of the role `stop`."""
-    found: set[str] = set()
-    waiting = list(names)
-    while waiting:
-        if (node := nodes[waiting.pop()]).role != stop:
-            waiting += set(node.parents) - found
-            found.update(node.parents)
-    return found
-
-
 def _failure_modes(nodes: Mapping[str, Node], health: list[Node], tests: list[Node]) -> list[Node]:
     """The faults, and the causes that no fault stands for."""
-    behind = _above(nodes, (node.name for node in health if node.role == "fault"))
-    seen = _above(nodes, (test.name for test in tests), stop="fault")
+    behind = ancestors(nodes, (node.name for node in health if node.role == "fault"))
+    seen = ancestors(nodes, (test.name for test in tests), stop="fault")
     return [n for n in health if n.role == "fault" or n.name in seen or n.name not in behind]
 
 

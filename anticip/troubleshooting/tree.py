@@ -28,7 +28,7 @@ from anticip.troubleshooting.tree_drawing import Step, to_dot, to_svg
 NO_FAULT = "no fault"
 SUFFIXES = (".svg", ".dot", ".json", ".csv", ".tsv", ".xlsx")
 _EFFORT = 3000  # points looked at to improve the first tree
-_SHOWN_TESTS = 25
+SHOWN_TESTS = 25
 _WORTH_NAMING = 0.2  # the probability from which a leaf names a fault that the plan had cleared
 
 
@@ -121,12 +121,12 @@ class DecisionTree:
         return f"<DecisionTree {start}: {self.summary}>"
 
     def _repr_svg_(self) -> str:
-        return self.to_svg(_SHOWN_TESTS)
+        return self.to_svg(SHOWN_TESTS)
 
     def _repr_html_(self) -> str:
         return (
             f"<p><b>Decision tree:</b> {escape(self.summary)}.</p>"
-            f'<div style="overflow:auto">{to_svg(self.steps, _SHOWN_TESTS, themed=True)}</div>'
+            f'<div style="overflow:auto">{to_svg(self.steps, SHOWN_TESTS, themed=True)}</div>'
             f"<p><small>{escape(' '.join(self.notes))}</small></p>"
         )
 

@@ -1,6 +1,7 @@
 """A step of a decision tree, and pictures of the steps."""
 
 import heapq
+import re
 from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple
@@ -9,10 +10,12 @@ from anticip.troubleshooting.testability import percent
 
 _LINE, _PAD, _GAP, _MARGIN = 15, 5, 7, 8
 _LETTER, _LONGEST, _LONGEST_TEST, _MOST_NAMES = 6.3, 44, 22, 4
+_UNFOLDED = 8  # tests at a click
 _COLOURS = {  # on paper, and the variable of JupyterLab's theme
     "ink": ("#1f2933", "--jp-ui-font-color1"),
     "faint": ("#66727f", "--jp-ui-font-color2"),
 }
+_CONTROLS = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 _ARC, _TEST, _FAULT = "#8a95a1", "#0f8fc4", "#d55e00"  # as on the canvas
 
 
@@ -52,7 +55,7 @@ class _Line(NamedTuple):
 
 
 def _clean(text: str) -> str:
-    return "".join(each if each.isprintable() else " " for each in text)
+    return _CONTROLS.sub(" ", text)
 
 
 def _short(text: str, most: int) -> str:
@@ -87,13 +90,17 @@ def _opened(steps: Sequence[Step], start: int, most: int | None) -> set[int]:
     return found
 
 
-def to_svg(steps: Sequence[Step], most: int | None, *, start: int = 0, themed: bool = False) -> str:
-    """From left to right, from the step `start`. A `themed` picture takes the page's colours.
+def to_svg(
+    steps: Sequence[Step], most: int | None, *, unfolded: Sequence[int] = (), themed: bool = False
+) -> str:
+    """The `most` likeliest tests, and some more from each `unfolded` step, from left to right.
 
-    Names carry `data-node`, and the tests that are left folded `data-step`.
+    A `themed` picture takes the page's colours. Names carry `data-node`, and the tests that are
+    left folded `data-step`.
     """
     ink = {k: f"var({var},{plain})" if themed else plain for k, (plain, var) in _COLOURS.items()}
-    opened, order, waiting = _opened(steps, start, most), [], [start]
+    opened = _opened(steps, 0, most).union(*(_opened(steps, at, _UNFOLDED) for at in unfolded))
+    order, waiting = [], [0]
     while waiting:
         order.append(place := waiting.pop())
         waiting += reversed(steps[place].next.values()) if place in opened else ()
@@ -114,7 +121,7 @@ def to_svg(steps: Sequence[Step], most: int | None, *, start: int = 0, themed: b
         widths[place] = 16 + max(_width(text) + 44 * bool(x.figure) for x, text in lines[place])
 
     # A test stands level with its first branch, so that a long chain of tests needs no more rows.
-    x, y, bottom = {start: float(_MARGIN)}, {}, float(_MARGIN)
+    x, y, bottom = {0: float(_MARGIN)}, {}, float(_MARGIN)
     for place in order:
         y[place] = bottom
         if place in opened:
