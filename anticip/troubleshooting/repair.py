@@ -20,6 +20,7 @@ Action = Literal["fix", "replace"]
 PUNISH = 2.0
 _ROUGH = 1e-3  # an error above this is shown
 _TIE = 2e-4  # a saving below this share of the dearer price decides nothing
+_PLAIN_UNITS = ("second", "minute", "hour", "day", "week", "month", "year", "cycle", "step")
 _MOST_LIVES = 1e9  # in one horizon
 
 
@@ -91,10 +92,14 @@ class RepairPlan:
         return pd.DataFrame(figures, pd.Index(left, name="left"), columns)
 
     @property
+    def _units(self) -> str:
+        return self.time_unit + "s" * (self.time_unit in _PLAIN_UNITS)
+
+    @property
     def rule(self) -> str:
         """The optimal policy, in words."""
         first, other = ("replace", "fix") if self._first_replaces else ("fix", "replace")
-        unit, flips = self.time_unit, [f"{flip:.3g}" for flip in self.flips]
+        unit, flips = self._units, [f"{flip:.3g}" for flip in self.flips]
         if not flips:
             return f"{first.capitalize()}, whatever the time left."
         if len(flips) == 1:
@@ -109,7 +114,7 @@ class RepairPlan:
 
     def _title(self) -> str:
         rough = "" if self.exact else f" (costs approximate, ±{self.error:.1%})"
-        left = f"{self.horizon:g} {self.time_unit} left"
+        left = f"{self.horizon:g} {self.time_unit if self.horizon == 1 else self._units} left"
         return f"If {self.part} fails with {left}: {self.action}{rough}"
 
     def __repr__(self) -> str:

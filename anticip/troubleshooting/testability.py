@@ -188,7 +188,7 @@ class Testability:
         """The headline shares, by name."""
         found = {
             "Detection coverage": self.detection_coverage,
-            "Detected, allowing for misses": self.detection_probability,
+            "Detected, net of misses": self.detection_probability,
             "Isolated to 1 fault": self.isolation(1),
             **{f"Isolated to {size} or fewer": self.isolation(size) for size in (2, 3)},
         }

@@ -8,15 +8,12 @@ from typing import NamedTuple
 
 from anticip.troubleshooting.testability import percent
 
-_LINE, _PAD, _GAP, _MARGIN = 15, 5, 7, 8
-_LETTER, _LONGEST, _LONGEST_TEST, _MOST_NAMES = 6.3, 44, 22, 4
+_LINE, _PAD, _GAP, _MARGIN, _STEM = 15, 5, 6, 8, 14
+_LETTER, _LONGEST, _LONGEST_OUTCOME, _MOST_NAMES = 6.1, 52, 20, 4
 _UNFOLDED = 8  # tests at a click
-_COLOURS = {  # on paper, and the variable of JupyterLab's theme
-    "ink": ("#1f2933", "--jp-ui-font-color1"),
-    "faint": ("#66727f", "--jp-ui-font-color2"),
-}
+_INKS = (("--jp-ui-font-color1", "#1f2933"), ("--jp-ui-font-color2", "#66727f"))
 _CONTROLS = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
-_ARC, _TEST, _FAULT = "#8a95a1", "#0f8fc4", "#d55e00"  # as on the canvas
+ARC, _TEST, _FAULT = "#8a95a1", "#0f8fc4", "#d55e00"  # as on the canvas
 
 
 class Step(NamedTuple):
@@ -53,13 +50,18 @@ class _Line(NamedTuple):
     node: str | None = None
     faint: bool = False
 
+    def shown(self, most: int | None) -> str:
+        """A picture of the whole tree has whole names too."""
+        return _clean(self.text) if most is None else _short(self.text, _LONGEST)
+
 
 def _clean(text: str) -> str:
     return _CONTROLS.sub(" ", text)
 
 
 def _short(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
+    """Cut in the middle, since like names tend to differ at their ends."""
+    return _clean(text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}")
 
 
 def _width(text: str) -> float:
@@ -90,90 +92,127 @@ def _opened(steps: Sequence[Step], start: int, most: int | None) -> set[int]:
     return found
 
 
+class Box(NamedTuple):
+    """A step on the page. `way` is the arc to it, with its `outcome` written at `tag`."""
+
+    place: int
+    x: float
+    y: float
+    width: float
+    height: float
+    lines: list[_Line]
+    colour: str
+    is_folded: bool
+    outcome: str
+    way: tuple[tuple[float, float], ...]
+    tag: tuple[float, float]
+
+
+def lay_out(steps: Sequence[Step], most: int | None, unfolded: Sequence[int] = ()) -> list[Box]:
+    """The `most` likeliest tests, and some more from each `unfolded` step, from the top down.
+
+    A test's largest branch goes straight on, and the others are indented before it. So the width
+    grows only with the logarithm of the size, however long the paths are.
+    """
+    opened = _opened(steps, 0, most).union(*(_opened(steps, at, _UNFOLDED) for at in unfolded))
+    tests = [0] * len(steps)  # in each branch
+    for place in reversed(range(len(steps))):
+        tests[place] = sum(tests[to] for to in steps[place].next.values()) + bool(steps[place].next)
+    boxes: list[Box] = []
+    waiting: list[tuple[int, Box | None, str, float]] = [(0, None, "", 0.0)]
+    y = float(_MARGIN)
+    while waiting:
+        place, parent, outcome, indent = waiting.pop()
+        step, x = steps[place], parent.x + indent if parent else _MARGIN
+        lines, is_folded = _lines(step, most and _MOST_NAMES), step.next and place not in opened
+        if is_folded:
+            lines.append(
+                _Line(
+                    f"{tests[place] - 1:,} more tests" if tests[place] > 2 else "and so on",
+                    faint=True,
+                )
+            )
+        width = 16 + max(_width(each.shown(most)) + 46 * bool(each.figure) for each in lines)
+        way: tuple[tuple[float, float], ...] = ()
+        tag = 0.0, 0.0
+        if parent:
+            y += 0 if indent else _LINE
+            start, level = (parent.x + _STEM, parent.y + parent.height), y + _PAD + _LINE / 2
+            way = (start, (start[0], level), (x, level)) if indent else (start, (start[0], y))
+            tag = start[0] + 7, level - 4 if indent else y - 7
+        colour = _TEST if step.next else _FAULT if step.nodes else ARC
+        height = len(lines) * _LINE + 2 * _PAD
+        box = Box(place, x, y, width, height, lines, colour, bool(is_folded), outcome, way, tag)
+        boxes.append(box)
+        y += height + _GAP
+        if place in opened:
+            branches = sorted(step.next.items(), key=lambda pair: tests[pair[1]])
+            names = [_short(name, _LONGEST_OUTCOME) for name, _ in branches]
+            indents = [_STEM + 14 + max(map(_width, names))] * len(names)
+            indents[-1] *= not tests[branches[-1][1]]
+            below = zip([to for _, to in branches], [box] * len(names), names, indents, strict=True)
+            waiting += reversed(list(below))
+    return boxes
+
+
 def to_svg(
     steps: Sequence[Step], most: int | None, *, unfolded: Sequence[int] = (), themed: bool = False
 ) -> str:
-    """The `most` likeliest tests, and some more from each `unfolded` step, from left to right.
+    """A `themed` picture takes the page's colours.
 
-    A `themed` picture takes the page's colours. Names carry `data-node`, and the tests that are
-    left folded `data-step`.
+    Names carry `data-node`, and the tests that are left folded `data-step`.
     """
-    ink = {k: f"var({var},{plain})" if themed else plain for k, (plain, var) in _COLOURS.items()}
-    opened = _opened(steps, 0, most).union(*(_opened(steps, at, _UNFOLDED) for at in unfolded))
-    order, waiting = [], [0]
-    while waiting:
-        order.append(place := waiting.pop())
-        waiting += reversed(steps[place].next.values()) if place in opened else ()
-    beyond = [0] * len(steps)
-    for place in reversed(range(len(steps))):
-        beyond[place] = sum(beyond[to] + bool(steps[to].next) for to in steps[place].next.values())
-
-    lines, widths = {}, {}
-    for place in order:
-        step = steps[place]
-        shown = _lines(step, most and _MOST_NAMES)
-        if step.next and place not in opened:
-            shown.append(
-                _Line(f"{beyond[place]:,} more tests ›" if beyond[place] else "open ›", faint=True)
-            )
-        longest = 200 if most is None else _LONGEST_TEST if step.next else _LONGEST
-        lines[place] = [(line, _short(_clean(line.text), longest)) for line in shown]
-        widths[place] = 16 + max(_width(text) + 44 * bool(x.figure) for x, text in lines[place])
-
-    # A test stands level with its first branch, so that a long chain of tests needs no more rows.
-    x, y, bottom = {0: float(_MARGIN)}, {}, float(_MARGIN)
-    for place in order:
-        y[place] = bottom
-        if place in opened:
-            reach = 30 + max(_width(_short(name, 16)) for name in steps[place].next)
-            x |= dict.fromkeys(steps[place].next.values(), x[place] + widths[place] + reach)
-        else:
-            bottom += len(lines[place]) * _LINE + 2 * _PAD + _GAP
-
-    parts, middle = [], _PAD + _LINE / 2
-    for place in order:
-        step, left, top, width = steps[place], x[place], y[place], widths[place]
-        for outcome, after in step.next.items() if place in opened else ():
-            turn, level = left + width + 10, y[after] + middle
-            bend = f"V{level - 6:.0f}q0 6 6 6" if y[after] > top else ""
+    ink, faint = (f"var({name},{plain})" if themed else plain for name, plain in _INKS)
+    boxes, parts = lay_out(steps, most, unfolded), []
+    for box in boxes:
+        step = steps[box.place]
+        if box.way:
+            points = " ".join(f"{x:.0f},{y:.0f}" for x, y in box.way)
             parts.append(
-                f'<path d="M{left + width:.0f} {top + middle:.0f}H{turn:.0f}{bend}H{x[after]:.0f}" '
-                f'fill="none" stroke="{_ARC}"/><text x="{turn + 8:.0f}" y="{level - 4:.0f}" '
-                f'font-size="10" style="fill:{ink["faint"]}">'
-                f"{escape(_short(_clean(outcome), 16))}</text>"
+                f'<polyline points="{points}" fill="none" stroke="{ARC}"/>'
+                f'<text x="{box.tag[0]:.0f}" y="{box.tag[1]:.0f}" font-size="10" '
+                f'style="fill:{faint}">{escape(box.outcome)}</text>'
             )
-        colour = _TEST if step.next else _FAULT if step.nodes else _ARC
-        folded = bool(step.next) and place not in opened
-        cost = f"step {place + 1}, cost {step.cost:g}, " if step.next else ""
         parts.append(
-            f'<g transform="translate({left:.0f} {top:.0f})"'
-            + f' data-step="{place}"' * folded
-            + f'><rect width="{width:.0f}" height="{len(lines[place]) * _LINE + 2 * _PAD}" '
-            f'rx="{12 if step.next else 4}" fill="{colour}" fill-opacity=".1" stroke="{colour}"'
-            + ' stroke-dasharray="3 3"' * folded
+            f'<g transform="translate({box.x:.0f} {box.y:.0f})"'
+            + f' data-step="{box.place}"' * box.is_folded
+            + f'><rect width="{box.width:.0f}" height="{box.height}" rx="{12 if step.next else 4}" '
+            f'fill="{box.colour}" fill-opacity=".1" stroke="{box.colour}"'
+            + ' stroke-dasharray="3 3"' * box.is_folded
             + "/>"
         )
-        for row, (line, text) in enumerate(lines[place]):
-            fill = ink["faint" if line.faint else "ink"]
-            style = f'y="{_PAD + 11 + row * _LINE}" style="fill:{fill}"'
-            link = f' data-node="{escape(_clean(line.node))}"' if line.node and not folded else ""
-            tip = f"{_clean(line.text)} ({cost}reached {percent(step.probability)} of the time)"
-            title = f"<title>{escape(tip)}</title>"
-            parts.append(f'<text x="8" {style}{link}>{escape(text)}{title}</text>')
+        cost = f"step {box.place + 1}, cost {step.cost:g}, " if step.next else ""
+        about = f"({cost}reached {percent(step.probability)} of the time)"
+        for line, y in zip(box.lines, baselines(box), strict=True):
+            style = f'y="{y}" style="fill:{faint if line.faint else ink}"'
+            is_link = line.node and not box.is_folded
+            link = f' data-node="{escape(_clean(line.node or ""))}"' if is_link else ""
+            title = f"<title>{escape(_clean(line.text))} {escape(about)}</title>"
+            parts.append(f'<text x="8" {style}{link}>{escape(line.shown(most))}{title}</text>')
             if line.figure:
-                right = f'x="{width - 8:.0f}" text-anchor="end"'
+                right = f'x="{box.width - 8:.0f}" text-anchor="end"'
                 parts.append(f"<text {right} {style}>{escape(line.figure)}</text>")
         parts.append("</g>")
-    width = max(x[place] + widths[place] for place in order) + _MARGIN
-    size = f'width="{width:.0f}" height="{bottom:.0f}"'
+    width, height = extent(boxes)
+    size = f'width="{width}" height="{height}"'
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="Decision tree" {size} '
-        f'viewBox="0 0 {width:.0f} {bottom:.0f}" font-size="11" style="max-width:none" '
+        f'viewBox="0 0 {width} {height}" font-size="11" style="max-width:none" '
         'font-family="system-ui, Helvetica, Arial, sans-serif">'
         + f'<rect {size} fill="#fff"/>' * (not themed)
         + "".join(parts)
         + "</svg>"
     )
+
+
+def baselines(box: Box) -> range:
+    """Of its lines, from its top."""
+    return range(_PAD + 11, _PAD + 11 + len(box.lines) * _LINE, _LINE)
+
+
+def extent(boxes: list[Box]) -> tuple[int, int]:
+    right = max(box.x + box.width for box in boxes)
+    return round(right + _MARGIN), round(boxes[-1].y + boxes[-1].height + _MARGIN)
 
 
 def to_dot(steps: Sequence[Step]) -> str:

@@ -99,7 +99,7 @@ def test_dr1_costs_1_7_times_the_optimum_where_fixes_fail_fast():
     assert round(plan.expected_cost["dr1"] / plan.expected_cost["optimal"], 1) == 1.7
     assert plan.action == "replace"
     assert not plan.replaces(28, "dr1")
-    assert "Replace with 3.2 month or more left" in repr(plan)
+    assert "Replace with 3.2 months or more left" in repr(plan)
 
 
 def test_a_tie_in_the_long_run_makes_no_flips():

@@ -4,12 +4,17 @@ from typing import Any
 
 import numpy as np
 
+from anticip.model.curves import positive
 from anticip.troubleshooting.repair import RepairPlan
 from anticip.troubleshooting.repair_solver import POLICIES
+from anticip.troubleshooting.testability import Testability
+from anticip.troubleshooting.tree import SHOWN_TESTS, DecisionTree
+from anticip.troubleshooting.tree_drawing import baselines, extent, lay_out
 from anticip.ui.plots import charts, style
 from anticip.ui.plots.drawing import draw
 
 _FIX, _REPLACE = style.colour(0), style.colour(1)
+_INK = "#76818d"  # legible on both themes
 _MOST_POINTS = 600
 
 
@@ -30,7 +35,7 @@ def _line(figure: Any, x: Any, y: Any, label: str, **look: Any) -> tuple[str, An
 def _explain(figure: Any, keys: list[tuple[str, Any]], lines: int) -> None:
     charts._hover(figure, [line for _, line in keys[:lines]], line="$name", left="@x", cost="@y")
     charts._legend(figure, keys)
-    figure.legend.label_width = 100
+    figure.legend.label_width = 90
 
 
 @draw.register
@@ -44,12 +49,12 @@ def _plan(plan: RepairPlan, *, policies: bool = True) -> Any:
     top = _costs(f"{plan.part}{note}. {plan.rule}", x_label, "saved by replacing", plan.horizon)
     saving = (table["fix"] - table["replace"]).to_numpy()
     keys = [
-        _line(top, left, saving, "in truth", color=style.colour(2)),
+        _line(top, left, saving, "optimal", color=style.colour(2)),
         _line(
             top,
             left,
             table["dr1_saving"].to_numpy(),
-            "as DR1 sees it",
+            "by DR1",
             color=style.GREY,
             line_dash="dashed",
         ),
@@ -81,3 +86,42 @@ def _plan(plan: RepairPlan, *, policies: bool = True) -> Any:
     bottom.x_range, bottom.y_range.start = top.x_range, 0
     _explain(bottom, keys, len(keys))
     return column(top, bottom, sizing_mode="stretch_width")
+
+
+@draw.register
+def _testability(report: Testability) -> Any:
+    figures, note = report.figures, "" if report.exact else " (approximate)"
+    title = f"Testability, weighted by {report.weighted_by}{note}"
+    return charts.bars(list(figures), np.array(list(figures.values())), None, title)
+
+
+@draw.register
+def _tree(tree: DecisionTree, *, k: int = SHOWN_TESTS) -> Any:
+    boxes = lay_out(tree.steps, round(positive(k, "k=")))
+    width, height = extent(boxes)
+    figure = style.blank(
+        title=f"Expected cost {tree.expected_cost:.4g}",
+        frame_width=max(width, 320),
+        frame_height=height,
+        height=None,
+        sizing_mode=None,
+        x_range=(0, max(width, 320)),
+        y_range=(height, 0),
+        tools="save",
+    )
+    figure.axis.visible = figure.grid.visible = False
+    edges = [(b.x, b.x + b.width, b.y, b.y + b.height) for b in boxes]
+    colours = [box.colour for box in boxes]
+    figure.quad(*np.array(edges).T, color=colours, fill_alpha=0.1, border_radius=5)
+    ways = [np.array(box.way) for box in boxes[1:]]
+    figure.multi_line([way[:, 0] for way in ways], [way[:, 1] for way in ways], color=style.GREY)
+    left, right = [(*box.tag, box.outcome) for box in boxes], []
+    for box in boxes:
+        for line, y in zip(box.lines, baselines(box), strict=True):
+            left.append((box.x + 8, box.y + y, line.shown(k)))
+            right.append((box.x + box.width - 8, box.y + y, line.figure))
+    for align, texts in (("left", left), ("right", right)):
+        xs, ys, words = map(list, zip(*texts, strict=True))
+        look = {"text_font": {"value": style.FONT}, "text_font_size": "11px", "color": _INK}
+        figure.text(xs, ys, words, text_align=align, text_baseline="bottom", **look)
+    return figure

@@ -132,7 +132,7 @@ function TreePage({ tree }: { tree: Tree }) {
       {/* biome-ignore lint/a11y: the report and the search reach the same nodes by keyboard */}
       <figure
         onClick={click}
-        // biome-ignore lint/security/noDangerouslySetInnerHtml: tree_drawing.py escapes every name
+        // tree_drawing.py escapes every name
         dangerouslySetInnerHTML={{ __html: tree.svg }}
       />
       <small>{tree.notes.join(" ")}</small>
