@@ -60,7 +60,8 @@ def confusion(trials: Trials, alarms: Flags) -> pd.DataFrame:
     """The diagnosis is the likeliest fault that alarms. It is right if that is one of the true."""
     present = trials.truth == 1
     known = present.any(axis=1) | (trials.truth == 0).all(axis=1)
-    likeliest = np.where(alarms, np.nan_to_num(trials.beliefs), -1).argmax(axis=1)
+    # Of faults that tie, the first is taken, and not the one that rounding happens to favour.
+    likeliest = np.where(alarms, np.nan_to_num(trials.beliefs).round(12), -1).argmax(axis=1)
     said = (likeliest + 1) * alarms.any(axis=1)
     true = (present.argmax(axis=1) + 1) * present.any(axis=1)
     true = np.where((said > 0) & present[np.arange(len(said)), likeliest], said, true)

@@ -186,3 +186,18 @@ def test_a_negative_number_is_swept_with_its_sign():
 def test_mistakes_are_named(keywords, message):
     with pytest.raises(ac.AnticipError, match=message):
         ac.evaluate(heater(), log(), **keywords)
+
+
+def test_the_plots_show_the_figures():
+    from bokeh.models import ColumnDataSource
+
+    def columns(result, name):
+        sources = ac.plot(result).select(ColumnDataSource)
+        return [list(source.data[name]) for source in sources if name in source.data]
+
+    found = ac.evaluate(heater(), log(), "label")
+    assert ["21", "6", "6", "7"] in columns(found, "count")
+    assert [50, 200, 310] in columns(found, "left")
+    assert [1, 7 / 13, 0] in columns(ac.sweep(found, [0.95, 0.05, 0.5]), "y")
+    learning = ac.learn(heater(), ac.sample(heater(), 50, missing=0.3))
+    assert columns(learning, "y") == [list(learning.objective)]
