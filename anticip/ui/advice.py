@@ -142,12 +142,12 @@ class Advice:
         }
         if name not in ranking.tests.index:  # such as a symptom that is an effect, and no test
             chances = self._job.beliefs.of(name).tolist()
-            outcomes = [
+            bare = [
                 (s, probability(p), None, "")
                 for s, p in zip(node.states, chances, strict=True)
                 if p
             ]
-            return found | {"bits": None, "outcomes": outcomes}
+            return found | {"bits": None, "outcomes": bare}
         outcomes = [
             (
                 state,

@@ -18,6 +18,7 @@ from anticip.ui import picture
 from anticip.ui.findings import Finding, successors
 from anticip.ui.keeping import SUFFIX
 from anticip.ui.marks import marked
+from anticip.ui.notices import Notice, explain
 from anticip.ui.panel import Panel, command, file_command, json_trait
 from anticip.ui.readings import approximation, conflict_of, readings
 from anticip.ui.scene import (
@@ -30,7 +31,7 @@ from anticip.ui.scene import (
     place,
     title_of,
 )
-from anticip.ui.session import Notice, Session, explain
+from anticip.ui.session import Session
 from anticip.ui.stories import Story
 
 _MOST_CASES_AS_CODE = 2000

@@ -15,10 +15,11 @@ from anticip.ui import kinds, pasting
 from anticip.ui.figures import Figures, figures_of
 from anticip.ui.findings import Finding
 from anticip.ui.grids import Drafts, Grid, grid_of
+from anticip.ui.notices import Notice
 from anticip.ui.panel import command, json_trait
 from anticip.ui.readings import conflict_of, movers, probability, suspects
 from anticip.ui.scene import title_of
-from anticip.ui.session import Notice, Session
+from anticip.ui.session import Session
 from anticip.ui.timing import TimingEditor
 
 PAGE_CELLS, PAGE_ROWS = 600, 64
@@ -112,7 +113,7 @@ class Inspector(TimingEditor, Figures):
         conflict = conflict_of(answer)
         return {
             **{key: getattr(model, key) for key in ("name", "notes", "time_unit")},
-            "time": moment.time if moment.is_timed and not session.playback else None,
+            "time": moment.visit_time if moment.is_timed and not session.playback else None,
             "elsewhen": len(moment.elsewhen),
             "singleFault": moment.chronicle.single_fault,
             "nodes": len(model.nodes),

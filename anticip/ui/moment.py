@@ -73,7 +73,13 @@ class Moment:
 
     def is_of_visit(self, entry: Entry) -> bool:
         """Whether an entry was made, at the cursor's time, before the present findings."""
-        return entry.start == entry.end < self.time and is_one_visit(self.time, entry.start)
+        return self.visit_time <= entry.start == entry.end < self.time
+
+    @cached_property
+    def visit_time(self) -> float:
+        """The cursor's time as the user knows it, without the hair that each repair has added."""
+        repairs = (step.start for step in self.chronicle.steps if step.act != "seen")
+        return min([self.time, *(time for time in repairs if is_one_visit(self.time, time))])
 
     @cached_property
     def elsewhen(self) -> tuple[Entry, ...]:

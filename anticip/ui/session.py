@@ -1,12 +1,11 @@
 """The state that all the panels of a workbench share."""
 
-import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from anticip.errors import AnticipError, ImpossibleEvidence
 from anticip.model import Model, Snapshot
@@ -17,6 +16,7 @@ from anticip.ui.history import History
 from anticip.ui.jobs import Job
 from anticip.ui.keeping import Draft, Keeper
 from anticip.ui.marks import Mark
+from anticip.ui.notices import Notice, explain
 from anticip.ui.solver import Answer, Moment, Solver
 from anticip.ui.stories import Stories
 
@@ -28,21 +28,6 @@ Source = Model | str | os.PathLike[str] | None
 _QUICK = 0.025  # seconds; beliefs that come this quickly are shown with the change that caused them
 _REST = 0.015  # seconds between refreshes; the server drops messages above 1,000 a second
 _LOCKED = "This model is locked. You can observe states and ask questions, but not edit it."
-
-
-@dataclass(frozen=True)
-class Notice:
-    """A line for the user about the last thing that they did."""
-
-    kind: Literal["error", "info"]
-    text: str
-
-
-def explain(error: Exception) -> str:
-    if isinstance(error, AnticipError):
-        return str(error)
-    logging.getLogger("anticip").debug("Unexpected error", exc_info=error)
-    return f"Unexpected {type(error).__name__}: {error}"
 
 
 class Session:

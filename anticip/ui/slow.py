@@ -99,6 +99,10 @@ class SlowPanel(Panel, Generic[Found]):
             self._job.request()
         self._show_progress()
 
+    def close(self) -> None:
+        self.is_visible = False
+        super().close()
+
     def _show_progress(self) -> None:
         is_busy = self._asked is not self._answered
         self.show(progress={"busy": is_busy, "error": self.session.explain_beside(self._error)})

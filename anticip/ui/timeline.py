@@ -1,6 +1,6 @@
 """The timeline: rows of plots under one time axis and cursor, and the marks of what was seen."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,15 +10,13 @@ import traitlets
 from anticip.errors import EvidenceError
 from anticip.inference.beliefs import Beliefs
 from anticip.model.curves import positive
-from anticip.temporal.history import Events, Observations, When, sightings, time_of
-from anticip.temporal.story import Story
 from anticip.ui import pasting
-from anticip.ui.chronicle import Act, Entry, Window, events, observations
-from anticip.ui.findings import Finding
+from anticip.ui.chronicle import Window
+from anticip.ui.happenings import Happenings, typed_time
 from anticip.ui.horizon import horizon, step_of, times_in
 from anticip.ui.jobs import Job
 from anticip.ui.lines import Choice, chosen_lines
-from anticip.ui.panel import Panel, command, json_trait
+from anticip.ui.panel import command, json_trait
 from anticip.ui.plots.embedding import encoded, serialised, serve_bokeh
 from anticip.ui.readings import conflict_of
 from anticip.ui.rows import BeliefRow, Drawing, Row
@@ -39,7 +37,7 @@ class _Slot:
     error: Exception | None = None
 
 
-class Timeline(Panel):
+class Timeline(Happenings):
     """Shows a session over time. Its properties can be set, and all but `cursor` undone."""
 
     view = traitlets.Unicode("timeline").tag(sync=True)
@@ -61,41 +59,11 @@ class Timeline(Panel):
     @property
     def cursor(self) -> float:
         """The time that the canvas shows. Set `None` to follow `model.now`."""
-        return self.session.time
+        return self.session.time if self.session.playback else self.session.moment.visit_time
 
     @cursor.setter
     def cursor(self, time: float | None) -> None:
         self.session.move_cursor(time)
-
-    @property
-    def observations(self) -> tuple[tuple[When, dict[str, Any]], ...]:
-        """All that was seen, as `forecast` takes it. Assign a new list, or call `see`."""
-        return tuple(observations(self.session.moment.entries, self.session.moment.nodes))
-
-    @observations.setter
-    def observations(self, given: Observations) -> None:
-        self._replace("seen", self._seen(given))
-
-    def see(self, when: When, findings: dict[str, Any]) -> None:
-        """Add findings at a time, or over `(start, end)`."""
-        with self.session.lock:
-            self._enter([*self.session.moment.entries, *self._seen([(when, findings)])])
-
-    @property
-    def repairs(self) -> tuple[tuple[float, str], ...]:
-        return tuple(events(self.session.moment.entries, "repair"))
-
-    @repairs.setter
-    def repairs(self, given: Events) -> None:
-        self._replace("repair", self._done("repair", given))
-
-    @property
-    def replacements(self) -> tuple[tuple[float, str], ...]:
-        return tuple(events(self.session.moment.entries, "replacement"))
-
-    @replacements.setter
-    def replacements(self, given: Events) -> None:
-        self._replace("replacement", self._done("replacement", given))
 
     @property
     def punish(self) -> float:
@@ -181,7 +149,7 @@ class Timeline(Panel):
             axis={
                 "window": window,
                 "step": step_of(window),
-                "cursor": session.time,
+                "cursor": self.cursor,
                 "now": moment.snapshot.now,
                 "unit": watched.unit if watched else moment.snapshot.time_unit,
                 "stamp": watched and watched.place_of(watched.sample_at(session.time)),
@@ -196,7 +164,7 @@ class Timeline(Panel):
                     "act": entry.act,
                     "label": f"{title_of(node)}: {entry.words(node)}",
                     "conflict": entry.act == "seen"
-                    and (entry.label if chronicle.entries else entry.node) in conflict,
+                    and (entry.label if moment.elsewhen else entry.node) in conflict,
                 }
                 for entry in moment.entries
                 for node in [moment.nodes[entry.node]]
@@ -263,74 +231,13 @@ class Timeline(Panel):
         if not serve_bokeh(self, message):
             super()._received(_, message, buffers)
 
-    def _seen(self, given: Observations) -> list[Entry]:
-        nodes = self.session.model.nodes
-        return [
-            Entry(each.start, each.end, each.node, "seen", Finding.of(nodes[each.node], each[1]))
-            for each in sightings(given)
-        ]
-
-    def _done(self, act: Act, given: Events) -> list[Entry]:
-        history = Story(self.session.model, None, replacements=given).history
-        names = list(self.session.model.nodes)
-        return [
-            Entry(time, time, names[node], act)
-            for node, record in history.records.items()
-            for time in record.resets
-        ]
-
-    def _replace(self, act: Act, entries: Iterable[Entry]) -> None:
-        with self.session.lock:
-            self._enter([*(e for e in self.session.moment.entries if e.act != act), *entries])
-
-    def _enter(self, entries: Sequence[Entry], gesture: object = None) -> None:
-        """Make these the entries, unless a new one is of a kind that its node cannot have."""
-        before = set(self.session.moment.entries)
-        new = [entry for entry in entries if entry not in before and entry.when != entry.start]
-        new += [entry for entry in entries if entry not in before and not entry.finding]
-        if new:
-            model = self.session.model
-            done = events(new, "repair") + events(new, "replacement")
-            Story(model, observations(new, model.nodes), replacements=done)
-        self.session.set_chronicle(gesture, entries=entries)
-
-    def _without(self, key: Sequence[object]) -> tuple[Entry, list[Entry]]:
-        entries = list(self.session.moment.entries)
-        for index, entry in enumerate(entries):
-            if entry.key == tuple(key):
-                return entries.pop(index), entries
-        raise EvidenceError("That mark is no longer on the timeline.")
-
     @command
     def scrub(self, time: float | str) -> None:
-        self.cursor = _time(time)
+        self.cursor = typed_time(time)
 
     @command
     def make_now(self) -> None:
         self.session.model.now = self.cursor
-
-    @command
-    def place(self, node: str, act: Act, state: str, start: float, end: float) -> None:
-        if act == "seen":
-            return self.see((start, end), {node: state})
-        self._enter([*self.session.moment.entries, *self._done(act, [(start, node)])])
-
-    @command
-    def shift(
-        self, key: Sequence[object], start: float | str, end: float | str, gesture: object = None
-    ) -> object:
-        """Move a mark, and return its new key."""
-        entry, others = self._without(key)
-        first, last = _time(start), _time(end if entry.finding else start)
-        entry = entry._replace(start=min(first, last), end=max(first, last))
-        if any(other.key == entry.key for other in others):
-            return key  # a mark that is dragged across another must not wipe it out
-        self._enter([*others, entry], gesture)
-        return entry.key
-
-    @command
-    def erase(self, key: Sequence[object]) -> None:
-        self._enter(self._without(key)[1])
 
     @command
     def frame(self, window: Sequence[float | str] | None, gesture: object = None) -> None:
@@ -338,7 +245,7 @@ class Timeline(Panel):
         if window is not None:
             if not isinstance(window, Sequence) or len(window) != 2:
                 raise EvidenceError(f"A window is (start, end), not {window!r}.")
-            start, end = window = _time(window[0]), _time(window[1])
+            start, end = window = typed_time(window[0]), typed_time(window[1])
             if end - start <= max(1e-9 * end, 1e-300):
                 raise EvidenceError(f"The timeline must end after it starts, at {start:g}.")
         self.session.set_chronicle(gesture, window=window)
@@ -370,7 +277,3 @@ class Timeline(Panel):
     @command
     def reveal(self, name: str) -> None:
         self.session.select([name], reveal=True)
-
-
-def _time(given: float | str) -> float:
-    return time_of(pasting.required(given, "A time"), "A time")

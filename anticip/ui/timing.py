@@ -225,4 +225,4 @@ def _remaining_life(name: str, moment: Moment) -> dict[str, Any]:
     model, keywords = moment.changed(entries=past).around([name]).question()
     waits = remaining_life(model, name, at=time, **keywords).quantile([0.05, 0.5, 0.95])
     texts = [f"{float(f'{wait:.3g}'):,g}" if wait < math.inf else "never" for wait in waits]
-    return {"quantiles": texts, "time": time}
+    return {"quantiles": texts, "time": moment.visit_time}

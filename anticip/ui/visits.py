@@ -61,18 +61,13 @@ def repaired(moment: Moment, part: str, act: Act) -> Moment:
 
 def afresh(moment: Moment) -> Moment:
     """The moment as it was before the first paid step of the visit at the cursor."""
-    start, log = start_of(moment), deeds(moment)
+    start, log = moment.visit_time, deeds(moment)
     given = [
         d.entry._replace(start=start, end=start) for d in log if d.is_present and not d.is_paid
     ]
     steps = tuple(step for step in moment.chronicle.steps if not is_one_visit(start, step.start))
     cursor = None if start == moment.snapshot.now else start
     return moment.changed(entries=[*moment.elsewhen, *given], cursor=cursor, steps=steps)
-
-
-def start_of(moment: Moment) -> float:
-    """The time of the visit at the cursor."""
-    return min([moment.time, *(e.start for e in moment.chronicle.entries if moment.is_of_visit(e))])
 
 
 def deeds(moment: Moment) -> list[Deed]:
@@ -111,7 +106,7 @@ def _of_visit(moment: Moment, entries: list[Entry]) -> list[Deed]:
 
 def troubleshooter(model: Model, moment: Moment, faults: Chosen = None) -> Troubleshooter:
     """The visit at the cursor. `model` is the moment's, and is used if nothing has to change it."""
-    evidence, actions, start = {}, [], start_of(moment)
+    evidence, actions, start = {}, [], moment.visit_time
     for entry, is_paid, _, is_present in deeds(moment):
         seen = entry.finding and entry.finding.value(moment.nodes[entry.node])
         if is_present and is_paid:

@@ -17,9 +17,10 @@ from anticip.ui import picture, uploads
 from anticip.ui.importing import form
 from anticip.ui.importing.recipe import SUFFIXES, Reader, Recipe, check_readable
 from anticip.ui.importing.sources import remember
+from anticip.ui.notices import Notice
 from anticip.ui.panel import command, file_command, json_trait
 from anticip.ui.scene import FOLD_ABOVE, compose, opening_view
-from anticip.ui.session import Notice, Session
+from anticip.ui.session import Session
 from anticip.ui.solver import Moment
 
 _MOST_DRAWN, _MOST_LISTED = 150, 300

@@ -21,8 +21,8 @@ from anticip.telemetry.result import Replay
 from anticip.ui.monitoring.live import Live
 from anticip.ui.monitoring.playback import Playback
 from anticip.ui.monitoring.watcher import MOST_PLOTS, Watcher
+from anticip.ui.notices import explain
 from anticip.ui.panel import command
-from anticip.ui.session import explain
 from anticip.ui.uploads import Receiver
 
 

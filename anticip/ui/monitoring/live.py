@@ -9,7 +9,7 @@ import pandas as pd
 from anticip.monitors.recording import Recording, from_memory
 from anticip.monitors.stream import Samples
 from anticip.ui.jobs import Job
-from anticip.ui.session import explain
+from anticip.ui.notices import explain
 
 MOST_SAMPLES = 2_000_000
 TITLE = "The live source"

@@ -3,7 +3,7 @@ import { useReactFlow } from "@xyflow/react";
 import type { KeyboardEvent } from "react";
 import { useBridge } from "../bridge";
 import { historyKey } from "../controls";
-import { signal } from "../signals";
+import { focusSoon, signal } from "../signals";
 import type { Readings, Scene } from "../types";
 import type { Camera } from "./camera";
 import type { Point } from "./geometry";
@@ -98,10 +98,13 @@ export function useActions({ graph, camera, startRenaming, showHelp }: Parts) {
       Backspace: remove,
       Escape: () => graph.select(() => false),
       "/": find,
-      e: () =>
-        (
-          inspector?.querySelector<HTMLElement>(fields) ?? inspector?.querySelector("input")
-        )?.focus(),
+      e: () => {
+        const field = () =>
+          inspector?.querySelector<HTMLElement>(fields) ?? inspector?.querySelector("input");
+        field()?.focus();
+        if (!inspector?.contains(document.activeElement))
+          bridge.call("bring_up", { title: "Inspector" }).then(() => focusSoon(field));
+      },
       c: focus,
       i: () => signal(root, "import"),
       m: () => signal(root, "matrix"),

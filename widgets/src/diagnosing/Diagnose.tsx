@@ -119,6 +119,7 @@ export function Diagnose() {
   const steps = useTrait<Steps | null>("steps");
   const total = steps?.rows.at(-1)?.total ?? 0;
   const own = useRef<HTMLDivElement>(null);
+  const scroller = () => own.current?.closest(".anticip-tab");
   // A button that records a step is gone with the next advice, and would take the keys with it.
   // Another takes its place, which the second half of a double click must not press.
   const guard = (event: MouseEvent) => {
@@ -128,13 +129,18 @@ export function Diagnose() {
       return;
     own.current?.closest<HTMLElement>(".ac-sheet")?.focus({ preventScroll: true });
     if (event.detail > 1) event.stopPropagation();
+    else scroller()?.scrollTo({ top: 0 });
   };
   const tools = (
     <>
       {total > 0 && (
-        <small className="ac-spent">
+        <Button
+          className="ac-link ac-spent"
+          title="Go to the log"
+          onClick={() => scroller()?.scrollTo({ top: 1e6, behavior: "smooth" })}
+        >
           Spent <b>{money(total)}</b>
-        </small>
+        </Button>
       )}
       <Tool
         icon={Undo2}
