@@ -9,7 +9,7 @@ import traitlets
 from anticip.errors import AnticipError
 from anticip.model import Model
 from anticip.model.curves import positive
-from anticip.troubleshooting.policies import Policy, policy_of
+from anticip.troubleshooting.policies import POLICIES, Policy, one_of
 from anticip.troubleshooting.repair import PUNISH, RepairPlan
 from anticip.troubleshooting.rules import faults_of
 from anticip.troubleshooting.session import Troubleshooter
@@ -63,7 +63,7 @@ class Diagnose(SlowPanel[dict[str, Any]], Figures):
 
     @policy.setter
     def policy(self, name: str) -> None:
-        self._choose(policy=policy_of(name))
+        self._choose(policy=one_of(name, POLICIES))
 
     @property
     def faults(self) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from typing import Any, Generic, TypeVar
 
 from anticip.model import Model, Snapshot
 from anticip.ui.chronicle import Chronicle
-from anticip.ui.findings import arguments
+from anticip.ui.findings import Findings, arguments
 from anticip.ui.jobs import Job
 from anticip.ui.moment import Moment
 from anticip.ui.panel import Panel, json_trait
@@ -26,12 +26,16 @@ class Question:
     """What the panel's `options` returned."""
 
     @property
+    def findings(self) -> Findings:
+        return self.moment.findings
+
+    @property
     def evidence(self) -> dict[str, Any]:
-        return arguments(self.moment.findings, self.moment.nodes, forced=False)
+        return arguments(self.findings, self.moment.nodes, forced=False)
 
     @property
     def do(self) -> dict[str, Any]:
-        return arguments(self.moment.findings, self.moment.nodes, forced=True)
+        return arguments(self.findings, self.moment.nodes, forced=True)
 
     @property
     def at(self) -> float | None:
