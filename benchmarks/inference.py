@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pyagrum
 from peers import bnlearn, leaves, posteriors, sampled_evidence, to_pyagrum
+from targets import at_least, at_most, finish
 
 import anticip as ac
 
@@ -78,16 +79,14 @@ if __name__ == "__main__":
     print(" First answer, ours / theirs | Our second | In a batch |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
     found = {name: compare(name) for name in sys.argv[1:] or MAIN + OTHERS}
-    print()
-    missed = False
-    for title, names, column, summary, target in [
-        ("The first eight, geometric mean", MAIN, 0, statistics.geometric_mean, 25),
-        ("The first eight, least", MAIN, 0, min, 8),
-        ("The others, least", OTHERS, 0, min, 5),
-        ("A batch, geometric mean", BATCHED, 1, statistics.geometric_mean, 200),
-        (f"First answer over {LARGE} nodes, most of pyAgrum's time", found, 2, max, 3),
+    mean = statistics.geometric_mean
+    for check, title, names, column, summary, target in [
+        (at_least, "A query on the first eight networks, geometric mean", MAIN, 0, mean, 25),
+        (at_least, "A query on each of them", MAIN, 0, min, 8),
+        (at_least, "A query on each other network that pyAgrum can do", OTHERS, 0, min, 5),
+        (at_least, "A case in a batch of 10,000, geometric mean", BATCHED, 1, mean, 200),
+        (at_most, f"Time to a first answer, on each over {LARGE} nodes", found, 2, max, 3),
     ]:
         if ratios := [found[n][column] for n in names if n in found and found[n][column]]:
-            print(f"- {title}: {summary(ratios):.1f}× (target {target})")
-            missed |= summary(ratios) > target if summary is max else summary(ratios) < target
-    sys.exit(missed)
+            check(f"{title}, against pyAgrum", summary(ratios), target)
+    finish()

@@ -14,6 +14,7 @@ from anticip.circuit.enumeration import Enumeration, is_tiny
 from anticip.circuit.factors import Factor, Floats, Scope, flat, log
 from anticip.circuit.plan import MAX_PRODUCTS, Plan, make_plan
 from anticip.circuit.program import lower
+from anticip.progress import shown
 
 if TYPE_CHECKING:
     from anticip.circuit.evaluator import Evaluator, Loaded
@@ -28,6 +29,7 @@ _PROMPTLY_LOWERED_PRODUCTS = 2**17  # some milliseconds of lowering
 _SLOPES_AT_ONCE = 2**18
 
 
+@shown()
 def plan_for(
     sizes: Sequence[int],
     asked: Sequence[Scope],
@@ -80,6 +82,7 @@ class Circuit:
         circuit._fill(factors)
         return circuit
 
+    @shown()
     def _lower(self, nonzero: np.ndarray, capacity: int | None) -> None:
         from anticip.circuit.evaluator import Loaded, capacity_for, needs
 

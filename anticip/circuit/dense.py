@@ -10,6 +10,7 @@ import numpy as np
 from anticip.circuit.factors import Floats, log, peak
 from anticip.circuit.plan import Plan
 from anticip.circuit.tensors import Contraction, Fold, Stack
+from anticip.progress import counted
 
 _CASE = -1  # the variable that runs over a batch
 _BATCH_NUMBERS = 2**22
@@ -90,7 +91,7 @@ class Dense:
         return np.concatenate(
             [
                 self._run(tables, likelihoods[start : start + self._batch], in_logs, derivatives)
-                for start in range(0, len(likelihoods), self._batch)
+                for start in counted("Inferring", range(0, len(likelihoods), self._batch))
             ]
         )
 

@@ -7,7 +7,9 @@ XLA turns a loop into plain machine code only if its body is tiny and has a sing
 A second update, or rows of 16 cases, makes it 20 to 1,000 times slower: measure any change here.
 """
 
+import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import jax
@@ -23,6 +25,8 @@ _LEAST_WIDTH = 2**10
 _BATCH_WIDTH = 2**15
 _LANES = 8  # cases that share an instruction, in a batch
 _MOST_LANED_SLOTS = 2**19  # past this, lanes no longer fit in the cache
+_LEAST_SHARED_WORK = 2**18  # instructions in a call that is worth a thread
+_MOST_THREADS = 4
 _CLEARED = 4  # rows in one turn of the clearing loop
 
 _Operation = Callable[[Array, Array], Array]
@@ -117,8 +121,9 @@ class Evaluator:
         self._loaded = loaded
         self._constants = np.append(parameters[loaded.program.parameters], 1.0)
         self._rows = _bucket(loaded.program.width + 1, _LEAST_WIDTH)
+        self._batch_rows = max(self._rows, _BATCH_WIDTH)
         # A call takes a buffer and gives one back, so threads and interrupts can't share one.
-        self._buffers: dict[tuple[tuple[int, ...], bool], Array] = {}
+        self._buffers: dict[tuple[tuple[int, ...], bool], list[Array]] = {}
 
     def run(self, likelihoods: Floats, in_logs: bool, derivatives: bool) -> Floats:
         """For each case: the total, then its derivative by each likelihood, if these are wanted."""
@@ -127,33 +132,52 @@ class Evaluator:
             given = np.zeros(self._rows)
             given[:width] = likelihoods
             return self._call(given, 1, in_logs, derivatives)[None, : width + 1]
-        if in_logs or cases < _LANES * 4 or self._loaded.program.slots > _MOST_LANED_SLOTS:
-            return np.concatenate(
-                [self.run(row[None], in_logs, derivatives) for row in likelihoods]
-            )
-        rows = max(self._rows, _BATCH_WIDTH)
-        groups = rows // (width + 1)
+        laned = not in_logs and cases >= _LANES * 4
+        laned = laned and self._loaded.program.slots <= _MOST_LANED_SLOTS
+        size = self._batch_rows // (width + 1) * _LANES if laned else 1
         found = np.empty((cases, width + 1))
-        for start in range(0, cases, groups * _LANES):
-            part = likelihoods[start : start + groups * _LANES]
-            turns = -(-len(part) // _LANES)
-            given = np.zeros((rows, _LANES))
-            padded = np.resize(part, (turns * _LANES, width)).reshape(turns, _LANES, width)
-            given[: turns * (width + 1)].reshape(turns, -1, _LANES)[:, :width] = padded.mT
-            result = self._call(given, turns, False, derivatives)[: turns * (width + 1)]
-            by_case = result.reshape(turns, width + 1, _LANES).mT.reshape(-1, width + 1)
-            found[start : start + len(part)] = by_case[: len(part)]
+
+        def fill(start: int) -> None:
+            part = likelihoods[start : start + size]
+            found[start : start + size] = (
+                self._run_lanes(part, derivatives)
+                if laned
+                else self.run(part, in_logs, derivatives)
+            )
+
+        starts = range(0, cases, size)
+        work = size * len(self._loaded.program.instructions)
+        if len(starts) == 1 or work < _LEAST_SHARED_WORK:
+            for start in starts:
+                fill(start)
+        else:  # XLA runs a loop on one core, and without the GIL
+            with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+                list(pool.map(fill, starts))
         return found
+
+    def _run_lanes(self, likelihoods: Floats, derivatives: bool) -> Floats:
+        cases, width = likelihoods.shape
+        turns = -(-cases // _LANES)
+        if cases % _LANES:
+            likelihoods = np.resize(likelihoods, (turns * _LANES, width))
+        given = np.zeros((self._batch_rows, _LANES))
+        groups = given[: turns * (width + 1)].reshape(turns, width + 1, _LANES)
+        groups[:, :width] = likelihoods.reshape(turns, _LANES, width).mT
+        result = self._call(given, turns, False, derivatives)[: turns * (width + 1)]
+        return result.reshape(groups.shape).mT.reshape(-1, width + 1)[:cases]
 
     def _call(self, given: Floats, cases: int, in_logs: bool, derivatives: bool) -> Floats:
         loaded, key = self._loaded, (given.shape[1:], in_logs)
         header = loaded.header(cases, in_logs, derivatives)
+        spare = self._buffers.setdefault(key, [])
         with jax.enable_x64(True):
-            if (buffer := self._buffers.pop(key, None)) is None:
+            try:
+                buffer = spare.pop()
+            except IndexError:
                 buffer = self._new_buffer(*key)
             buffer, found = _evaluate(buffer, loaded.instructions, header, given)
         result = np.asarray(found)
-        self._buffers[key] = buffer
+        spare.append(buffer)
         return result
 
     def _new_buffer(self, lanes: tuple[int, ...], in_logs: bool) -> Array:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from anticip.circuit.factors import Scope
+from anticip.progress import tell
 
 HOPELESS = 1e30
 
@@ -93,6 +94,8 @@ def min_fill(sizes: Sequence[int], scopes: Sequence[Scope], bound: float, attemp
             return Order([], math.inf, graph.effort)
         del current[variable]
         variables.append(variable)
+        if not len(variables) % 16:
+            tell("Ordering", len(variables) / len(bias))
         for other in graph.eliminate(variable):
             current[other] = score(other)
             heapq.heappush(queue, current[other])

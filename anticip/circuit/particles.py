@@ -13,6 +13,7 @@ import numpy as np
 from anticip.circuit.factors import Factor, Floats, Reduced
 from anticip.circuit.propagation import Propagation
 from anticip.circuit.swarm import States, Swarm
+from anticip.progress import counted
 
 _RARE = 5  # a state drawn fewer times than this is left to propagation, if that agrees
 
@@ -59,7 +60,7 @@ def draw(
     rows: dict[int, States] = {}  # for each factor that is partly drawn, its states as one index
     kept: dict[int, States] = {}
     swarm.weigh(reduced.constant)
-    for variable in order:
+    for variable in counted("Sampling", order):
         logs = guide.own(variable)[:, None]
         for number, position in meetings[variable]:
             ahead = outlooks[number][position].T

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from anticip.circuit.factors import Scope
 from anticip.circuit.order import Order, min_fill
+from anticip.progress import tell
 
 MAX_NUMBERS = 2**27  # held at once: 1 GiB
 MAX_PRODUCTS = 2**33
@@ -121,6 +122,7 @@ class _Tree:
         noise = random.Random(0)
         left = moves
         while left > 0:
+            tell("Planning", 1 - left / moves)
             total = sum(cost.values())
             floor, heat = total / 2000, _HEAT * max(0, left / moves - 0.1)
             costly = [

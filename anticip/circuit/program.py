@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from anticip.circuit.plan import Plan
 from anticip.circuit.tensors import Contraction, Fold
+from anticip.progress import counted
 
 Slots = NDArray[np.int32]
 Terms = tuple[Slots, Slots, Slots]
@@ -90,7 +91,7 @@ def _terms(plan: Plan, nonzero: NDArray[np.bool_], most: int) -> list[Terms] | N
         start += size
     start += 1
     steps = []
-    for number, step in enumerate(plan.steps, len(tensors)):
+    for number, step in enumerate(counted("Compiling", plan.steps), len(tensors)):
         (left, a), (right, b) = tensors.pop(step.left), tensors.pop(step.right)
         shape = Contraction(plan.sizes, left, right, step.scope)
         a, b = Fold(plan.sizes, left, shape.left)(a), Fold(plan.sizes, right, shape.right)(b)

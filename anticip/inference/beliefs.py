@@ -76,6 +76,15 @@ class Beliefs:
 
     def __getitem__(self, name: str) -> "xr.DataArray":
         """One node's posterior, over "state"."""
+        if self.dim or self.error is not None:
+            return self._labelled(name)
+        blanks = self._layout.blanks
+        if (blank := blanks.get(name)) is None:
+            blank = blanks[name] = self._labelled(name).copy()
+        found: xr.DataArray = blank.copy(deep=False, data=self.of(name))
+        return found
+
+    def _labelled(self, name: str) -> "xr.DataArray":
         import xarray as xr
 
         span = self._layout.span(name)

@@ -1,6 +1,7 @@
 """Where each state of each node lies in a flat array."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from anticip.model.model import Nodes
 from anticip.model.node import Node
@@ -20,6 +21,8 @@ class Layout:
             self.width += size
         self.ruled_out: dict[tuple[str, str], list[int]] = {}
         """For each finding seen so far, the places of its node's other states."""
+        self.blanks: dict[str, Any] = {}
+        """For each node read so far, a DataArray, since a copy is quicker than a new one."""
 
     def span(self, name: str) -> slice:
         return self.spans[self.numbers[self.nodes[name].name]]

@@ -16,6 +16,7 @@ from anticip.circuit.order import estimate_size
 from anticip.circuit.plan import MAX_PRODUCTS, Plan
 from anticip.inference.network import Network
 from anticip.model.distributions import NoisyOr
+from anticip.progress import counted
 
 _GROUP_PRODUCTS = 2**22  # barren nodes share a circuit while it stays about this small
 _PATIENCE = 2.0**31  # products, for the core and again for the rest
@@ -135,7 +136,7 @@ class Narrowed:
         summaries = self._summaries(tests)
         # Children first: the circuit of a node answers for its ancestors too.
         self._solve_group([node for node in entangled if node not in tests][::-1])
-        for node in barren:
+        for node in counted("Inferring", barren):
             parents, family = network.parents[node], network.families[node]
             if node in known or not all(parent in known for parent in parents):
                 continue
@@ -174,7 +175,7 @@ class Narrowed:
         circuit, found = self.core.circuit(), {}
         lanes: list[Floats] = []
         starts: dict[int, int] = {}
-        for count, (node, parents) in enumerate(tests.items(), 1):
+        for count, (node, parents) in enumerate(counted("Inferring", tests.items()), 1):
             noisy_or = self.network.families[node].distribution
             assert isinstance(noisy_or, NoisyOr)
             strengths = dict(zip(self.network.parents[node], noisy_or.strengths, strict=True))

@@ -13,6 +13,7 @@ from anticip.circuit.swarm import Swarm
 from anticip.errors import TooWide
 from anticip.inference.compiled import Compiled
 from anticip.inference.narrowing import Narrowed, Part, Piece, observed
+from anticip.progress import shown, tell
 
 _NARROW_PRODUCTS = 2**27  # about a tenth of a second
 
@@ -28,6 +29,7 @@ def is_narrow(ready: Compiled) -> bool:
     return ready.plan is not None and ready.plan.products <= _NARROW_PRODUCTS
 
 
+@shown()
 def answer(
     ready: Compiled, likelihoods: Floats, settings: Settings
 ) -> tuple[Floats, Floats, Floats | None]:
@@ -37,6 +39,7 @@ def answer(
     exact = True
     first: dict[bytes, int] = {}
     for row, case in enumerate(likelihoods if ready.layout.width else ()):
+        tell("Cases", row / len(likelihoods))
         if (same := first.setdefault(case.tobytes(), row)) != row:
             values[row], logs[row], errors[row] = values[same], logs[same], errors[same]
             continue

@@ -8,6 +8,7 @@ from peers import leaves, sampled_evidence
 from synthetic import outcomes, wide_dmatrix, wide_fmea
 
 import anticip as ac
+from anticip import progress
 
 
 @pytest.fixture(scope="module")
@@ -115,3 +116,24 @@ def test_the_error_covers_states_that_every_particle_misses(corpus):
     evidence = dict.fromkeys(leaves(tree), "failed")
     rough = ac.infer(tree, evidence, method="approximate")
     assert (np.abs(rough.values - ac.infer(tree, evidence).values) <= 4 * rough.error).all()
+
+
+def test_slow_work_shows_a_bar_and_can_be_stopped(monkeypatch, capsys):
+    model = wide_fmea()
+    evidence = dict.fromkeys([name for name in model.nodes if name[0] == "E"][:2], "failed")
+    monkeypatch.setattr(progress, "_PAUSE", 0)
+    monkeypatch.setattr(progress, "_QUIET", 0)
+    expected = ac.infer(model.copy(), evidence)
+    assert "Ordering" in capsys.readouterr().err
+
+    for patience in (0, 10, 100):
+        news = iter(range(patience))
+
+        def interrupt(stage, share, news=news):
+            assert 0 <= share <= 1
+            if next(news, None) is None:
+                raise KeyboardInterrupt
+
+        with pytest.raises(KeyboardInterrupt), progress.listening(interrupt):
+            ac.infer(model, evidence)
+    np.testing.assert_array_equal(ac.infer(model, evidence).values, expected.values)
