@@ -122,6 +122,14 @@ class Circuit:
             logs[tiny] = self._run(log(likelihoods[tiny]), True, False)[:, 0]
         return logs
 
+    def log_derivatives(self, likelihoods: Floats) -> tuple[Floats, Floats]:
+        """log ∂ total / ∂ likelihood, even where the likelihood is zero; and the log totals."""
+        found = self._run(likelihoods, False, True)
+        logs = log(found)
+        if (tiny := found[:, 0] < TRUSTED_TOTAL).any():
+            logs[tiny] = self._run(log(likelihoods[tiny]), True, True)
+        return logs[:, 1:], logs[:, 0]
+
     def log_weights(self) -> Floats:
         """The log of the factors' product, summed onto each asked scope. No entry underflows."""
         least = sum(np.log(f.table.min(initial=1, where=f.table > 0)) for f in self._factors)
