@@ -7,8 +7,12 @@ import numpy as np
 import anticip as ac
 
 
-def small_system(seed, parts=5, tests=4):
-    """Noisy tests that see parts and one hidden node, which makes them depend on one another."""
+def small_system(seed, parts=5, tests=4, repairs=False):
+    """Noisy tests that see parts and one hidden node, which makes them depend on one another.
+
+    With `repairs`, those have prices, and a free symptom shows whether one has worked. The tests
+    then have no noise, so that nothing is gained by running one again after a repair.
+    """
     rng, model = np.random.default_rng(seed), ac.Model(f"system {seed}")
     names = [f"P{index}" for index in range(parts)]
     for name in names:
@@ -17,13 +21,18 @@ def small_system(seed, parts=5, tests=4):
 
     def links(sources):
         chosen = rng.choice(sources, rng.integers(1, 4), replace=False)
-        return {str(name): rng.uniform(0.7, 1) for name in chosen}
+        return {str(name): max(rng.uniform(0.7, 1), float(repairs)) for name in chosen}
 
-    model.add("hidden", noisy_or=links(names), leak=0.1)
+    model.add("hidden", noisy_or=links(names), leak=0.1 * (not repairs))
     for index in range(tests):
         seen, costs = links([*names, "hidden"]), ac.Costs(sense=10 ** rng.uniform(-0.7, 0.7))
-        leak = rng.uniform(0, 0.1)
+        leak = rng.uniform(0, 0.1) * (not repairs)
         model.add(f"T{index}", ["pass", "fail"], role="test", noisy_or=seen, leak=leak, costs=costs)
+    if repairs:
+        model.add("System", parents=names, gate="or", role="test", costs=ac.Costs(sense=0))
+        for name in names:
+            sense = model.nodes[name].costs.sense
+            model.update(name, costs=ac.Costs(sense, replace=sense * 10 ** rng.uniform(-0.3, 0.7)))
     return model
 
 
@@ -37,7 +46,14 @@ def least_cost(model):
     worlds, parts = np.argwhere(joint > 0), [axes[n.name] for n in nodes if n.is_health]
     worlds = worlds[worlds[:, parts].sum(axis=1) == 1]
     weights, culprits = joint[tuple(worlds.T)], worlds[:, parts].argmax(axis=1)
-    costs = {axes[n.name]: n.costs.sense for n in nodes if n.costs.sense is not None}
+    costs = {axes[n.name]: n.costs for n in nodes if n.costs.sense}
+
+    def price(axis, left):
+        """To repair a part tells as much as to inspect it, and is wasted if it was healthy."""
+        sense, replace = costs[axis].sense * weights[left].sum(), costs[axis].replace
+        return (
+            min(sense, replace * weights[left & (worlds[:, axis] == 0)].sum()) if replace else sense
+        )
 
     @functools.cache
     def best(seen):
@@ -45,8 +61,8 @@ def least_cost(model):
         if len(set(culprits[left])) < 2:
             return 0.0
         return min(
-            cost * weights[left].sum() + sum(best(seen | {(axis, state)}) for state in (0, 1))
-            for axis, cost in costs.items()
+            price(axis, left) + sum(best(seen | {(axis, state)}) for state in (0, 1))
+            for axis in costs
             if axis not in dict(seen)
         )
 
@@ -54,12 +70,17 @@ def least_cost(model):
 
 
 def expected_cost(job, policy):
-    """What a policy spends on sensing before its first repair, summed over every outcome."""
+    """What a policy spends before it makes the right repair, summed over every outcome."""
     action = job.next_action(policy)
-    if action is None or action.kind != "sense":
-        return 0.0
-    total, states = job.cost_of(action), job.model.nodes[action.node].states
-    for state, chance in zip(states, job.beliefs.of(action.node), strict=True):
+    chances = job.beliefs.of(action.node)
+    if action.kind != "sense":
+        if chances[0] < 1e-9:
+            return 0.0
+        rest = expected_cost(job.do(action).sense("System", "failed"), policy)
+        job.undo().undo()
+        return chances[0] * (job.cost_of(action) + rest)
+    total = job.cost_of(action)
+    for state, chance in zip(job.model.nodes[action.node].states, chances, strict=True):
         if chance > 0:
             total += chance * expected_cost(job.sense(action.node, state), policy)
             job.undo()
@@ -68,5 +89,6 @@ def expected_cost(job, policy):
 
 def excess(model, policy="look_ahead"):
     """The share by which a policy costs more than the best."""
-    cost = expected_cost(ac.Troubleshooter(model, single_fault=True), policy)
+    evidence = {"System": "failed"} if "System" in model.nodes else {}
+    cost = expected_cost(ac.Troubleshooter(model, evidence, single_fault=True), policy)
     return cost / least_cost(model) - 1

@@ -11,6 +11,7 @@ from peers import bnlearn
 
 import anticip as ac
 from anticip.examples.power import power
+from anticip.troubleshooting.policies import POLICIES
 
 TARGET_EXCESS, TARGET_RATIO = 0.02, 0.5
 PAPER = {"curve": ac.Exponential(0.09), "equal_costs": True, "progress": False}
@@ -42,15 +43,19 @@ if __name__ == "__main__":
         found = ac.long_term_experiment(model, faults=faults, runs=2000, **PAPER)
         show(f"{name}, over 28 months", found, ("dr1", "optimal"))
 
-    policies = ["hybrid", "probability_over_cost", "look_ahead"]
-    found = ac.one_shot_experiment(power(), age_spreads=10, policies=policies, progress=False)
-    show("Power system, with its own costs and curves", found, ("look_ahead", "hybrid"))
+    setting = {"age_spreads": 10, "policies": POLICIES[3:], "progress": False}
+    for on_suspicion in (False, True):
+        found = ac.one_shot_experiment(power(), on_suspicion=on_suspicion, **setting)
+        show(f"Power system, its own costs, {on_suspicion=}", found, ("look_ahead", "hybrid"))
     ratio = found.compare("look_ahead", "hybrid").ratio.item()
-    above = np.array([excess(small_system(seed)) for seed in range(30)])
-    print(
-        f"\nLook-ahead costs {ratio:.2f} of the hybrid (target {TARGET_RATIO}). On {len(above)} small"
-    )
-    print(
-        f"systems it is {above.mean():.2%} above the optimum (target {TARGET_EXCESS:.0%}), and at most {above.max():.2%}."
-    )
-    sys.exit(bool(above.mean() > TARGET_EXCESS or ratio > TARGET_RATIO))
+    print(f"\nLook-ahead costs {ratio:.2f} of what the hybrid does (target {TARGET_RATIO}).\n")
+
+    print("| 30 small systems | Above the optimum, mean | Most |\n|---|--:|--:|")
+    means = []
+    for name, repairs in [("Noisy tests", False), ("Repairs on suspicion", True)]:
+        above = np.array([excess(small_system(seed, repairs=repairs)) for seed in range(30)])
+        means.append(above.mean())
+        print(
+            f"| {name} | {abs(above.mean()):.2%} (target {TARGET_EXCESS:.0%}) | {above.max():.2%} |"
+        )
+    sys.exit(bool(max(means) > TARGET_EXCESS or ratio > TARGET_RATIO))

@@ -2,9 +2,12 @@
 
 The plan takes one part to be at fault, and the tests to be independent given which. Only its first
 step is taken: then the beliefs are worked out again from the whole model, and so is the plan.
+
+A part can be *checked* in two ways: by inspecting it, or by repairing it on suspicion and seeing
+whether the trouble goes. The repair is wasted only if the part was healthy.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +20,7 @@ _WIDTHS = (16, 5, 3, 2, 2, 1, 1, 1, 1, 1, 1, 1)  # observations tried at each de
 _MOST_SITUATIONS = 256  # searched further at each depth: those with the most left to pay
 _LEAST_SITUATIONS = 32
 _EFFORT = 2**14  # situations times parts
-_TINY = 1e-300
+_TINY, _HUGE = 1e-30, 1e60
 
 
 class _Level(NamedTuple):
@@ -34,36 +37,55 @@ def _surprise(chances: Floats) -> Floats:
     return np.asarray(-chances * np.log2(np.maximum(chances, _TINY)))
 
 
-def _inspecting(weights: Floats, costs: Floats) -> tuple[Floats, Indices]:
-    """The least expected cost of finding the fault by inspections alone, and the first of them.
+class Costs(NamedTuple):
+    """Of inspecting each part, of repairing it in vain (infinite if it may not be), of each test."""
 
-    Probability over cost gives the best order, but for the last part, which needs no inspection.
+    inspections: Floats
+    wasted: Floats
+    tests: Floats
+
+    def would_repair(self, part: Any, chance: Any) -> Any:
+        """Whether a repair on suspicion is the cheaper way to check a part."""
+        return (
+            np.minimum(self.wasted[part], _HUGE) * np.maximum(1 - chance, _TINY)
+            < self.inspections[part]
+        )
+
+
+def _checking(weights: Floats, costs: Costs) -> tuple[Floats, Indices]:
+    """The expected cost of finding the fault by checks alone, and the first of them.
+
+    Probability over cost gives the best order of inspections, but for the last, which is spared.
     """
-    order = np.argsort(-weights / costs, axis=1, kind="stable")
-    rows = np.arange(len(weights))
+    order = np.argsort(-weights / np.minimum(costs.inspections, costs.wasted), axis=1)
+    rows, count = np.arange(len(weights)), weights.shape[1]
     ranked = weights[rows[:, None], order]
-    prices = costs[order] * (ranked > 0)
-    paid = prices * ranked[:, ::-1].cumsum(axis=1)[:, ::-1]
+    left = ranked[:, ::-1].cumsum(axis=1)[:, ::-1]
+    prices = costs.inspections[order] * (ranked > 0)
+    paid = prices * left
+    in_order = np.minimum(paid, costs.wasted[order] * (left - ranked)).sum(axis=1)
     later = prices[:, ::-1].cumsum(axis=1)[:, ::-1] - prices
-    saved = np.where(ranked > 0, paid - ranked * later, -np.inf)
-    last = len(costs) - 1 - saved[:, ::-1].argmax(axis=1)
-    first = order[rows, np.minimum(last == 0, len(costs) - 1)]
-    return np.maximum(paid.sum(axis=1) - saved[rows, last], 0), first
+    saved = np.where(ranked > 0, paid - ranked * later, -1)
+    last = saved.argmax(axis=1)
+    moved = paid.sum(axis=1) - saved[rows, last]
+    is_second = (moved < in_order * (1 - 1e-9)) & (last == 0)
+    return np.minimum(moved, in_order), order[rows, np.minimum(is_second, count - 1)]
 
 
-def next_observation(
-    chances: Floats, inspections: Floats, joint: Floats, tests: Columns, costs: Floats
-) -> int:
-    """The best thing to observe: a part by its index, or a test by its index after the parts'.
+def next_step(chances: Floats, joint: Floats, tests: Columns, costs: Costs) -> tuple[int, float]:
+    """The best thing to do: check a part, by its index, or run a test, by its index after those.
+    Also the expected cost of the plan that it begins.
 
-    `chances` and `inspections` are the parts' probabilities, not all 0, and their costs. `joint`
-    is P(part is at fault, outcome), with a column for each state of the `tests`.
+    `chances` are the parts' probabilities, not all 0. `joint` is P(part is at fault, outcome), with
+    a column for each state of the `tests`.
     """
     parts, count = len(chances), len(tests.nodes)
-    prices = np.concatenate([inspections, costs])
-    # A free observation comes first, if it tells anything.
-    prices = np.maximum(prices, 1e-9 * prices.min(initial=1, where=prices > 0))
-    given = joint / np.maximum(tests.sums(joint)[:, tests.owners], _TINY)
+    # A free step comes first, if it tells anything.
+    every = np.concatenate(costs)
+    unit = min(every[(every > 0) & (every < np.inf)], default=1.0)
+    costs = Costs(*((each / unit).clip(1e-9, _HUGE) for each in costs))
+    whole = tests.sums(joint)[:, tests.owners]
+    given = np.divide(joint, whole, np.zeros_like(joint), where=whole > 0)
     noise = tests.sums(_surprise(given))
     # A row for each outcome: a part is cleared, or a test has a state. To find a fault ends it.
     starts = np.concatenate([np.arange(parts), parts + tests.starts])
@@ -72,7 +94,7 @@ def next_observation(
     most = int(np.clip(_EFFORT // parts, _LEAST_SITUATIONS, _MOST_SITUATIONS))
 
     weights, used = (chances / chances.sum())[None], np.zeros((1, parts + count), bool)
-    values, (first,) = _inspecting(weights, prices[:parts])
+    values, (first,) = _checking(weights, costs)
     levels = []
     for width in _WIDTHS:
         open_ = np.argsort(-values, kind="stable")[: min(most, np.count_nonzero(values > 1e-12))]
@@ -83,6 +105,8 @@ def next_observation(
             tests.sums(_surprise(now @ given)) - now @ noise,
         ]
         worth = np.concatenate(bits, axis=1)
+        checks = np.minimum(costs.inspections, costs.wasted * np.maximum(1 - now, _TINY))
+        prices = np.concatenate([checks, np.tile(costs.tests, (len(now), 1))], axis=1)
         worth = np.where(used[open_] | (worth < 1e-9), 0, worth / prices)
         best = np.argsort(-worth, axis=1, kind="stable")[:, : min(width, most // 8)]
         row, rank = np.take_along_axis(worth, best, 1).nonzero()
@@ -91,18 +115,20 @@ def next_observation(
         situations, actions = open_[row], best[row, rank]
         children = np.arange(len(actions)).repeat(sizes[actions])
         within = np.arange(len(children)) - (sizes[actions].cumsum() - sizes[actions])[children]
-        levels.append(_Level(values, situations, actions, mass[row] * prices[actions], children))
+        levels.append(
+            _Level(values, situations, actions, mass[row] * prices[row, actions], children)
+        )
         taken, each = actions[children], np.arange(len(children))
         rows = np.maximum(starts[taken] + within - parts + 1, 0)
         weights, used = weights[situations[children]] * outcomes[rows], used[situations[children]]
         weights[each[taken < parts], taken[taken < parts]] = 0
         used[each, taken] = True
-        values = _inspecting(weights + _TINY * ~weights.any(axis=1)[:, None], prices[:parts])[0]
+        values = _checking(weights, costs)[0]
 
     for level in reversed(levels):
         totals = level.paid + np.bincount(level.children, values, len(level.paid))
         values = level.unaided.copy()
         np.minimum.at(values, level.situations, totals)
     if levels and totals.min() < levels[0].unaided[0] * (1 - 1e-12):
-        return int(levels[0].actions[np.argmax(totals <= totals.min() * (1 + 1e-12))])
-    return int(first)
+        first = levels[0].actions[np.argmax(totals <= totals.min() * (1 + 1e-12))]
+    return int(first), float(values[0] * unit)

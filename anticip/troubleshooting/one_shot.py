@@ -27,11 +27,11 @@ from anticip.troubleshooting.experiment import (
     parts_of,
     policies_of,
 )
-from anticip.troubleshooting.look_ahead import next_observation
+from anticip.troubleshooting.look_ahead import Costs, next_step
 from anticip.troubleshooting.pairs import exact_joint
 from anticip.troubleshooting.policies import BLIND, CERTAIN, POLICIES, priorities, without_age
 from anticip.troubleshooting.question import Question
-from anticip.troubleshooting.rules import Chosen, Prices, tests_of
+from anticip.troubleshooting.rules import Chosen, Prices, least_repair, tests_of
 
 Indices = NDArray[np.intp]
 _BATCH_NUMBERS = 2**22
@@ -48,26 +48,36 @@ def one_shot_experiment(
     least_age: float = 0.3,
     curve: Curve | None = None,
     equal_costs: bool = False,
+    on_suspicion: bool = True,
     policies: str | Iterable[str] = ("random", "network", "survival", "hybrid"),
     runs: int = 1000,
     seed: int = 0,
     progress: bool = True,
 ) -> Experiment:
-    """The cost of sensing until a policy is sure which part has failed, as the parts' ages spread.
+    """What a policy spends on finding the one part that has failed, as the parts' ages spread.
 
     In each run, each part's age is `least_age` plus a uniform share of the spread. One part fails,
     chosen in proportion to 1 - S(age), and `revealed` tests, chosen at random, are seen for free.
+    The one repair that is needed is not counted. "look_ahead" may repair `on_suspicion`; a repair of
+    a healthy part is counted, and is known at once to have been in vain.
 
     `faults` are by default the health nodes that have no parents. `tests` are by default the tests,
     or if there are none, every other node that has parents. A part follows `curve`, else its own,
-    else exp(-0.09 t). With `equal_costs`, each observation costs 1.
+    else exp(-0.09 t). With `equal_costs`, each observation costs 1, and nothing is repaired on
+    suspicion.
     """
     check_question("one_shot_experiment", model)
     names, spreads = policies_of(policies, POLICIES), levels_of(age_spreads, "age_spreads=")
     least_age, runs = positive(least_age, "least_age=", or_zero=True), count_of(runs)
     with model.lock:
         parts = parts_of(model, faults)
-        bench = _Bench(model, parts, _sensors(model, parts, tests), equal_costs)
+        bench = _Bench(
+            model,
+            parts,
+            _sensors(model, parts, tests),
+            equal_costs,
+            on_suspicion and not equal_costs,
+        )
     if not isinstance(revealed, Integral) or not 0 <= revealed <= len(bench.tests.nodes):
         raise AnticipError(
             f"revealed= must be a number of tests from 0 to {len(bench.tests.nodes):,}, "
@@ -105,7 +115,12 @@ class _Bench:
     """
 
     def __init__(
-        self, model: Model, parts: Sequence[Node], tests: Sequence[Node], equal_costs: bool
+        self,
+        model: Model,
+        parts: Sequence[Node],
+        tests: Sequence[Node],
+        equal_costs: bool,
+        on_suspicion: bool,
     ) -> None:
         snapshot, names = model.snapshot(), [part.name for part in parts]
         hazard = np.array(1 / len(parts))
@@ -124,6 +139,8 @@ class _Bench:
         self.parts, self.tests = self.question.columns(parts), self.question.columns(tests)
         self.both, prices = self.question.columns([*parts, *tests]), Prices(model)
         self.prices = np.array([1.0 if equal_costs else prices.of(n) for n in (*parts, *tests)])
+        wasted = np.array([least_repair(part) if on_suspicion else np.inf for part in parts])
+        self.costs = Costs(self.prices[: len(parts)], wasted, self.prices[len(parts) :])
         tables = [
             without_age(part)
             if isinstance(part.dynamics, Lifetime)
@@ -189,7 +206,7 @@ class _Runs:
         """With a single fault, to clear a part leaves the others in the same order."""
         chances = self.bench.ageless_odds if policy == "network" else self.odds
         chances = chances if policy in BLIND else chances * self.likelihoods
-        prices, rows = self.bench.prices[: chances.shape[1]], np.arange(len(chances))
+        prices, rows = self.bench.costs.inspections, np.arange(len(chances))
         order = np.argsort(-priorities(policy, chances, prices, self.uniform), 1, "stable")
         ranked = np.take_along_axis(chances, order, 1)
         is_sure = ranked >= CERTAIN * ranked[:, ::-1].cumsum(axis=1)[:, ::-1]
@@ -199,7 +216,6 @@ class _Runs:
     def _looking_ahead(self, runs: Indices) -> Floats:
         bench, paid = self.bench, np.zeros(len(self.culprits))
         question, parts, tests = bench.question, bench.parts, bench.tests
-        inspections, costs = np.split(bench.prices, [len(parts.nodes)])
         open_ = runs
         while len(open_):
             beliefs = question.ready.circuit.posteriors(self.cases[open_])[0]
@@ -212,11 +228,15 @@ class _Runs:
                 some = slice(start, start + size)
                 joint = exact_joint(question, self.cases[open_[some]], beliefs[some], parts, tests)
                 sensed[some] = [
-                    next_observation(own, inspections, each, tests, costs)
+                    next_step(own, each, tests, bench.costs)[0]
                     for own, each in zip(
                         chances[some], parts.sums(joint * parts.unhealthy[:, None], 1), strict=True
                     )
                 ]
-            paid[open_] += bench.prices[sensed]
+            part = np.minimum(sensed, len(parts.nodes) - 1)
+            chance = chances[np.arange(len(part)), part] / chances.sum(axis=1)
+            is_repair = (part == sensed) & bench.costs.would_repair(part, chance)
+            wasted = np.where(part == self.culprits[open_], 0, bench.costs.wasted[part])
+            paid[open_] += np.where(is_repair, wasted, bench.prices[sensed])
             self._observe(open_, sensed)
         return paid[runs]

@@ -1,5 +1,6 @@
 """What counts as a fault and as a test, and what an action costs."""
 
+import math
 import statistics
 from collections.abc import Iterable
 from typing import Literal, get_args
@@ -62,6 +63,12 @@ class Prices:
             alike = [cost for is_health, cost in known if is_health == node.is_health]
             self._usual[key] = statistics.median(alike or [cost for _, cost in known] or [1.0])
         return self._usual[key]
+
+
+def least_repair(part: Node) -> float:
+    """The cost of the cheaper repair, or infinity if the model gives none."""
+    given = (part.costs.fix, part.costs.replace)
+    return min((cost for cost in given if cost is not None), default=math.inf)
 
 
 def is_assumed(node: Node, kind: Kind = "sense") -> bool:

@@ -1,18 +1,18 @@
 """A hidden truth: the state of every node, and what repairs do to it."""
 
 import bisect
-from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from anticip.circuit.swarm import pick
-from anticip.errors import EvidenceError
+from anticip.errors import EvidenceError, ModelError, listing
 from anticip.inference.compiled import compiled
 from anticip.inference.evidence import Evidence
 from anticip.learning.sampling import sample
-from anticip.model import Model, Node
 from anticip.temporal.look import static_view
 from anticip.troubleshooting.actions import downstream
+from anticip.troubleshooting.position import Job, Position
+from anticip.troubleshooting.rules import faults_of
 
 
 class World:
@@ -22,17 +22,9 @@ class World:
     An empty truth leaves all of it to chance.
     """
 
-    def __init__(
-        self,
-        model: Model,
-        evidence: Evidence,
-        truth: Evidence,
-        faults: Sequence[Node],
-        at: float | None,
-        single_fault: bool | Iterable[str],
-        seed: int,
-    ) -> None:
-        static, assumed = static_view(model, at, single_fault)
+    def __init__(self, job: Job, truth: Evidence) -> None:
+        static, assumed = static_view(job.model, job.at, job.single_fault)
+        evidence, faults, seed = job.evidence, faults_of(job.model, job.faults), job.seed
         for name in truth.keys() & evidence.keys():
             if isinstance(evidence[name], str) and evidence[name] != truth[name]:
                 raise EvidenceError(
@@ -44,10 +36,11 @@ class World:
         self._network, self._seed = compiled(static, frozenset()).network, seed
         self._start = [node.index(case[name]) for name, node in self._network.layout.nodes.items()]
 
-    def after(self, repairs: Sequence[str]) -> dict[str, str]:
+    def after(self, position: Position) -> dict[str, str]:
         """Every node's state. A repair draws again what is downstream of the part."""
         network, layout, states = self._network, self._network.layout, list(self._start)
         nodes, order = list(layout.nodes.values()), network.everything()
+        repairs = position.repaired
         reasons: dict[int, list[int]] = {}
         for count, part in enumerate(repairs):
             number = layout.numbers[part]
@@ -61,4 +54,9 @@ class World:
                     uniform = np.random.default_rng([self._seed, node, *reasons[node]]).random(1)
                     parents = [np.array([states[parent]]) for parent in network.parents[node]]
                     states[node] = int(pick(network.families[node].given(parents), uniform)[0])
-        return {node.name: node.states[state] for node, state in zip(nodes, states, strict=True)}
+        found = {node.name: node.states[state] for node, state in zip(nodes, states, strict=True)}
+        if new := position.nodes.keys() - found.keys():
+            raise ModelError(
+                f"The truth was drawn before the model had {listing(sorted(new))}. Start a new job."
+            )
+        return {name: found[name] for name in position.nodes}

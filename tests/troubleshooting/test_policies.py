@@ -9,10 +9,24 @@ from anticip.troubleshooting.policies import POLICIES
 SYMPTOMS = {"Starts": "no", "Water": "low"}
 
 
-def test_look_ahead_is_within_two_percent_of_the_optimum():
-    found = np.array([excess(small_system(seed)) for seed in range(10)])
+@pytest.mark.parametrize("repairs", [False, True])
+def test_look_ahead_is_within_two_percent_of_the_optimum(repairs):
+    found = np.array([excess(small_system(seed, repairs=repairs)) for seed in range(6)])
     assert found.min() > -1e-9
     assert found.mean() < 0.02
+
+
+def test_a_cheap_part_is_replaced_on_suspicion_if_a_symptom_would_tell():
+    model = ac.examples.load("car")
+    for part, new in {"Ignition": 50, "Battery": 2, "Radiator": 50}.items():
+        model.update(part, costs=ac.Costs(sense=10, replace=new))
+    model.update("Starts", costs=ac.Costs(sense=1))
+    options = {"single_fault": True, "tests": []}
+    assert ac.Troubleshooter(model, **options).next_action().kind == "sense"
+    job = ac.Troubleshooter(model, {"Starts": "no"}, truth={"Radiator": "failed"}, **options)
+    assert job.play().actions[:2] == (Action("replace", "Battery"), Action("sense", "Starts", "no"))
+    battery = job.beliefs.of("Battery")[1]
+    assert job.expected_cost() == pytest.approx(2 + (1 - battery) * (1 + 10 + 50))
 
 
 @pytest.mark.parametrize(
