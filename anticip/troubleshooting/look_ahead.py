@@ -38,7 +38,7 @@ def _surprise(chances: Floats) -> Floats:
 
 
 class Costs(NamedTuple):
-    """Of inspecting each part, of repairing it in vain (infinite if it may not be), of each test."""
+    """To inspect each part, to repair it in vain (infinite if that is barred), to run a test."""
 
     inspections: Floats
     wasted: Floats

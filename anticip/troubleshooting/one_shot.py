@@ -58,8 +58,8 @@ def one_shot_experiment(
 
     In each run, each part's age is `least_age` plus a uniform share of the spread. One part fails,
     chosen in proportion to 1 - S(age), and `revealed` tests, chosen at random, are seen for free.
-    The one repair that is needed is not counted. "look_ahead" may repair `on_suspicion`; a repair of
-    a healthy part is counted, and is known at once to have been in vain.
+    The one repair that is needed is not counted. "look_ahead" may repair `on_suspicion`: the
+    repair of a healthy part is counted, and is known at once to have been in vain.
 
     `faults` are by default the health nodes that have no parents. `tests` are by default the tests,
     or if there are none, every other node that has parents. A part follows `curve`, else its own,

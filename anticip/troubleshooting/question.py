@@ -61,7 +61,7 @@ class Columns:
         return np.add.reduceat(values, self.starts, axis) if self.nodes else values
 
     def pinned(self, cases: Floats, states: NDArray[np.intp]) -> Floats:
-        """Give each case a finding, in place: one of the `states`, which count along the columns."""
+        """Give each case a finding, in place: one of the `states`, by its column."""
         others = self.owners == self.owners[states, None]
         others[np.arange(len(states)), states] = False
         case, state = others.nonzero()

@@ -2,43 +2,31 @@
 
 import math
 import statistics
-from collections.abc import Iterable
 from typing import Literal, get_args
 
-from anticip.errors import ModelError
+from anticip.inference.choices import Chosen, faults_of, named
 from anticip.model import Model, Node
-from anticip.model.keywords import names
+
+__all__ = [
+    "KINDS",
+    "Chosen",
+    "Kind",
+    "Prices",
+    "faults_of",
+    "is_assumed",
+    "least_repair",
+    "tests_of",
+]
 
 Kind = Literal["sense", "fix", "replace"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
-Chosen = Iterable[str] | str | None
 
 
-def _named(model: Model, chosen: Iterable[str] | str, keyword: str) -> list[Node]:
-    listed = (chosen,) if isinstance(chosen, str) else names(chosen, "node", keyword)
-    nodes = model.nodes
-    return [nodes[name] for name in listed]
-
-
-def faults_of(model: Model, faults: Chosen = None) -> list[Node]:
-    """The chosen nodes, by default every cause and fault. There is at least one."""
-    if faults is None:
-        found = [node for node in model.nodes.values() if node.is_health]
-    else:
-        found = _named(model, faults, "faults=")
-    if not found:
-        raise ModelError(
-            "There are no faults to look for. Give some nodes the role 'fault' or 'cause', "
-            "or name them with faults=."
-        )
-    return found
-
-
-def tests_of(model: Model, tests: Chosen = None) -> list[Node]:
+def tests_of(model: Model, tests: Chosen = None) -> list[Node]:  # noqa: PT028
     """The chosen nodes, by default every node with the role "test". There may be none."""
     if tests is None:
         return [node for node in model.nodes.values() if node.role == "test"]
-    return _named(model, tests, "tests=")
+    return named(model, tests, "tests=")
 
 
 class Prices:

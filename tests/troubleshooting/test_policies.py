@@ -91,6 +91,7 @@ def test_readings_do_not_depend_on_the_order_of_the_actions():
 
 def test_a_free_test_that_tells_comes_first():
     model = ac.examples.load("car")
-    model.update("Water", costs=ac.Costs(sense=0))
+    for name in model.nodes:
+        model.update(name, costs=ac.Costs(sense=0 if name == "Water" else 1))
     job = ac.Troubleshooter(model, {"Starts": "no"})
     assert job.next_action() == Action("sense", "Water")

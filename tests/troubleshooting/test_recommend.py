@@ -43,11 +43,12 @@ def test_the_car_of_the_paper():
     assert new.faults.probability.to_dict() == pytest.approx(
         {"Radiator": 0.5118, "Battery": 0.3266, "Ignition": 0.1616}, abs=1e-4
     )
-    assert list(new.faults.index) == list(new.tests.index) == ["Radiator", "Battery", "Ignition"]
+    assert list(new.faults.index) == ["Radiator", "Battery", "Ignition"]
+    assert new.tests.information.idxmax() == "Radiator"
     assert new.faults.ratio["Radiator"] == pytest.approx(0.5118 / 0.2487, abs=1e-3)
     assert new.outcomes("Radiator").suspect.to_dict() == {"ok": "Battery", "failed": "Radiator"}
     aged = ac.recommend(ac.examples.load("aged car"), pd.Series(SYMPTOMS), single_fault=True)
-    assert aged.best == "Battery"
+    assert aged.faults.index[0] == aged.tests.information.idxmax() == "Battery"
 
 
 def test_time_and_interventions_are_as_in_infer():
