@@ -5,7 +5,6 @@ python benchmarks/forecast.py
 
 import itertools
 import statistics
-import sys
 import time
 import tracemalloc
 
@@ -13,10 +12,11 @@ import numpy as np
 import pyagrum
 from pyagrum import ctbn
 from synthetic import repairable_dmatrix, ring_of_processes, timed_outcomes
+from targets import at_least, at_most, finish
 
 import anticip as ac
 
-TARGET = 100  # times faster than pyagrum.ctbn, on 8 nodes
+FEW = 5  # seconds
 
 
 def timed(job, rounds=1):
@@ -57,17 +57,16 @@ def against_pyagrum():
     ours, found = timed(lambda: ac.forecast(model, [5]).values[0], 9)
     theirs, expected = timed(peer, 3)
     np.testing.assert_allclose(found, expected, atol=1e-9)
-    print(
-        f"8-node CTBN: {ours * 1e3:.1f} ms, pyAgrum {theirs:.2f} s: {theirs / ours:,.0f}× ", end=""
-    )
-    print(f"(target {TARGET})\n")
-    return theirs / ours
+    print(f"An 8-node CTBN takes {ours * 1e3:.1f} ms, and {theirs:.2f} s in `pyagrum.ctbn`.\n")
+    at_least("An 8-node CTBN, against pyagrum.ctbn", theirs / ours, 100)
 
 
-def row(title, model, times, seen, rounds=1):
+def row(title, model, times, seen, rounds=1, limit=None):
     seconds, beliefs = timed(lambda: ac.forecast(model, times, seen), rounds)
     kind = "exact" if beliefs.exact else f"approximate, ±{beliefs.error.max():.3f} at most"
     print(f"| {title} | {len(times):,} | {kind} | {seconds:.3g} s |", flush=True)
+    if limit:
+        at_most(f"An exact forecast: {title}", seconds if beliefs.exact else np.inf, limit, " s")
     return beliefs
 
 
@@ -82,7 +81,7 @@ def faulty_outcomes(model, times):
 def sizes():
     print("| Model | Times | Answer | Time |\n|---|--:|---|--:|")
     ring, hundred = ring_of_processes(16), np.linspace(0, 100, 1000)
-    row("16 coupled processes", ring, hundred, [])
+    row("16 coupled processes", ring, hundred, [], limit=FEW)
     row(
         "The same, observed 10 times",
         ring,
@@ -92,7 +91,8 @@ def sizes():
     times, looks = np.linspace(0, 1100, 1000), np.linspace(100, 1000, 10)
     small = repairable_dmatrix(20, 10, seen=5)
     seen = faulty_outcomes(small, looks)
-    exact = [(small, seen, row("20 faults, 10 tests, observed 10 times", small, times, seen))]
+    title = "20 faults, 10 tests, observed 10 times"
+    exact = [(small, seen, row(title, small, times, seen, limit=FEW))]
     seen = [(time, dict.fromkeys(findings, "fail")) for time, findings in seen]
     exact += [(small, seen, row("The same, every test failing every time", small, times, seen))]
     large = repairable_dmatrix(500, 250, seen=10)
@@ -105,33 +105,35 @@ def sizes():
         [(100 * i, {f"T{i}": "fail"}) for i in (1, 2, 3)],
         9,
     )
-    print("\nSampling, where the exact answer is known (20 faults):")
-    for model, seen, beliefs in exact:
+    print("\n| 20 faults, sampled | Mean error | Largest | Largest estimate | Beyond 3 estimates |")
+    print("|---|--:|--:|--:|--:|")
+    titles = ["A simulated run, with three more tests failing", "Every test failing every time"]
+    for title, (model, seen, beliefs) in zip(titles, exact, strict=True):
         rough = ac.forecast(model, times, seen, method="approximate")
         off = np.abs(rough.values - beliefs.values)
         beyond = (off > 3 * rough.error + 1e-12).mean()
-        print(
-            f"  largest error {off.max():.3f}, mean {off.mean():.4f}; largest estimate "
-            f"{rough.error.max():.3f}; {beyond:.1%} beyond 3 estimates"
-        )
+        figures = f"{off.mean():.4f} | {off.max():.3f} | {rough.error.max():.3f} | {beyond:.1%}"
+        print(f"| {title} | {figures} |")
 
 
 def growth():
     print("\n| Observation times (10 faults) | Time | Peak memory |\n|--:|--:|--:|")
     model, times = repairable_dmatrix(10, 5), np.linspace(0, 1000, 200)
+    costs = []
     for count in (100, 1000):
         seen = faulty_outcomes(model, np.linspace(1, 999, count))
         seconds, _ = timed(lambda seen=seen: ac.forecast(model, times, seen))
         tracemalloc.start()
         ac.forecast(model, times, seen)
-        print(
-            f"| {count:,} | {seconds:.2f} s | {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB |"
-        )
+        costs.append((seconds, tracemalloc.get_traced_memory()[1] / 1e6))
         tracemalloc.stop()
+        print(f"| {count:,} | {seconds:.2f} s | {costs[-1][1]:.0f} MB |")
+    ratio = max(np.divide(costs[1], costs[0]))
+    at_most("Time and memory of a forecast with 10 times the observations", ratio, 12)
 
 
 if __name__ == "__main__":
-    ratio = against_pyagrum()
+    against_pyagrum()
     sizes()
     growth()
-    sys.exit(ratio < TARGET)
+    finish()

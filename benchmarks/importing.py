@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from targets import at_most, finish
 
 import anticip as ac
 
@@ -52,17 +53,16 @@ def seconds(read: Callable[[Path], ac.Model], frame: pd.DataFrame, path: Path) -
 
 
 def main() -> None:
+    print("| Format | FMEA, 500 rows | 5,000 rows | D-matrix, 1,000 by 500 |\n|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         for suffix in ("csv", "xlsx"):
             path = Path(folder, f"synthetic.{suffix}")
             small, large = (seconds(ac.read_fmea, synthetic_fmea(n), path) for n in (500, 5000))
-            print(
-                f"synthetic FMEA, {suffix}: 500 rows {small:.2f} s, 5,000 rows {large:.2f} s, "
-                f"ratio {large / small:.1f}"
-            )
             matrix = seconds(ac.read_dmatrix, synthetic_dmatrix(1000, 500), path)
-            print(f"synthetic D-matrix, {suffix}: 1,000 by 500 {matrix:.2f} s")
+            print(f"| {suffix} | {small:.2f} s | {large:.2f} s | {matrix:.2f} s |")
+            at_most(f"Time to import an FMEA of 10 times the rows, as {suffix}", large / small, 12)
 
 
 if __name__ == "__main__":
     main()
+    finish()

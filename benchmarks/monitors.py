@@ -14,13 +14,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import reelay
+from targets import at_least, finish
 
 from anticip import monitor
 from anticip.monitors.stream import MonitorStream
 
 ROUNDS = 5
 REELAY_SAMPLES = 20_000
-TARGETS = {"regular": 100, "irregular, 2% missing": 50}
+TARGETS = {"regular": 100, "irregular": 50}
 SHAPES = (
     ("O[0,{w}] {p}", "once[0:{w}] {p}"),
     ("H[0,{w}] {p}", "historically[0:{w}] {p}"),
@@ -84,35 +85,35 @@ def main(count=1_000_000):
     samples = regular.head(REELAY_SAMPLES).to_dict("records")
     ours = monitor(formulas(10), regular.head(REELAY_SAMPLES)).to_dataarray().values
     assert np.array_equal(ours, with_reelay(10, samples)), "the verdicts differ from reelay's"
-    missed = False
+    print("| Window | reelay | Regular | Irregular, 2% missing | A live sample: 1 formula | 30 |")
+    print("|--:|--:|--:|--:|--:|--:|")
+    ratios = {name: [] for name in TARGETS}
     for window in (10, 100_000):
         times = medians(
             {
                 "reelay": lambda w=window: with_reelay(w, samples),
                 "regular": lambda w=window: monitor(formulas(w), regular),
-                "irregular, 2% missing": lambda w=window: monitor(formulas(w, "s"), rough),
+                "irregular": lambda w=window: monitor(formulas(w, "s"), rough),
             }
         )
         theirs = times.pop("reelay") / len(samples) / 30
-        print(f"windows of {window:,}: reelay {theirs * 1e9:,.0f} ns a sample and formula")
+        cells = [f"{window:,}", f"{theirs * 1e9:,.0f} ns"]
         for name, seconds in times.items():
-            ratio = theirs / (seconds / count / 30)
-            missed |= ratio < TARGETS[name]
-            print(
-                f"  {name}: {seconds:.2f} s, {seconds / count / 30 * 1e9:.1f} ns, "
-                f"{ratio:.0f} times faster (target {TARGETS[name]})"
-            )
+            ratios[name].append(theirs / (seconds / count / 30))
+            cells.append(f"{seconds / count / 30 * 1e9:.1f} ns ({ratios[name][-1]:.0f}×)")
         texts = formulas(window, "s")
         one, thirty = (live(each, rough.head(150_000)) for each in ({"f": texts["f0"]}, texts))
-        print(f"  a live sample: {one * 1e6:.0f} µs for one formula, {thirty * 1e6:.0f} µs for 30")
+        print(f"| {' | '.join(cells)} | {one * 1e6:.0f} µs | {thirty * 1e6:.0f} µs |")
+    for name, target in TARGETS.items():
+        at_least(f"Monitors on {name} samples, against reelay", min(ratios[name]), target)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "log.csv")
         rough.to_csv(path, index=False, float_format="%.4f")
         start = time.process_time()
         monitor(formulas(10, "s"), path)
-        print(f"from a CSV file of {count:,} rows: {time.process_time() - start:.1f} s")
-    return int(missed)
+        print(f"\nFrom a CSV file of {count:,} rows it takes {time.process_time() - start:.1f} s.")
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    main(*map(int, sys.argv[1:]))
+    finish()

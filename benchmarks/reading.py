@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import pyagrum
 from pgmpy.readwrite import BIFReader
+from targets import at_least, finish
 
 import anticip as ac
 
@@ -57,7 +58,8 @@ def saving(path):
 
         jobs = {"first save": lambda: ac.write(model.copy(), file), "edit and save": edit_and_save}
         took = medians(jobs | {"read": lambda: ac.read(file)})
-    print(f"\n{path.stem} as .anticip.json:", *(f"{k} {v * 1000:.1f} ms;" for k, v in took.items()))
+    figures = "; ".join(f"{job}, {seconds * 1000:.1f} ms" for job, seconds in took.items())
+    print(f"\n{path.stem} as `.anticip.json`: {figures}.")
 
 
 def main():
@@ -69,9 +71,10 @@ def main():
     names = sys.argv[1:] or ["alarm", "andes", "munin2"]
     ratios = {name: compare(folder / f"{name}.bif") for name in names}
     saving(folder / f"{names[-1]}.bif")
-    if ratios.get("munin2", TARGET) < TARGET:
-        sys.exit(f"munin2 must be read at least {TARGET} times faster than by pgmpy.")
+    if "munin2" in ratios:
+        at_least("Reading munin2.bif, against pgmpy", ratios["munin2"], TARGET)
 
 
 if __name__ == "__main__":
     main()
+    finish()

@@ -39,8 +39,8 @@ PRESS = """async (ruler, [key, watched]) => {
   return performance.now() - start;
 }"""
 GESTURES = {
-    "cursor, to the new posteriors": (["End", "Home"] * (COUNT // 2), ".ac-legend"),
-    "zoom, to every row redrawn": (["+", "+", "-", "-"] * 3, "[data-filled]"),
+    "Cursor, to the new posteriors": (["End", "Home"] * (COUNT // 2), ".ac-legend"),
+    "Zoom, to every row redrawn": (["+", "+", "-", "-"] * 3, "[data-filled]"),
 }
 
 
@@ -50,22 +50,17 @@ def measure(notebook: Notebook, samples: int) -> None:
     start = time.perf_counter()
     notebook.python("w.replay(frame); None")
     notebook.page.locator("[data-filled]").nth(2).wait_for()
-    print(f"{samples:,} samples\n  {'replay, to the plots':34} {time.perf_counter() - start:.1f} s")
+    cells = [f"{samples:,}", f"{time.perf_counter() - start:.1f} s"]
     ruler = notebook.workbench.get_by_label("Time cursor", exact=True)
-    for gesture, (keys, watched) in GESTURES.items():
+    for keys, watched in GESTURES.values():
         times = []
         for key in keys:
             notebook.python("w.timeline.wait()")
             times.append(ruler.evaluate(PRESS, [key, watched]))
-        print(f"  {gesture:34} {statistics.median(times):.0f} ms, at most {max(times):.0f}")
+        cells.append(f"{statistics.median(times):.0f} ms")
     notebook.command("docmanager:save")
     size = (notebook.folder / "n.ipynb").stat().st_size
-    plots = int(
-        notebook.python(
-            "w.timeline.window = None; w.timeline.wait(); print(len(w.timeline.columns))"
-        )
-    )
-    print(f"  saved notebook {size / 1e3:.0f} kB; data of the plots {plots / 1e3:.0f} kB")
+    print(f"| {' | '.join(cells)} | {size / 1e3:.0f} kB |")
     notebook.python("w.close()")
 
 
@@ -76,6 +71,8 @@ def main() -> None:
         lab.notebook("benchmark", size=(1366, 1100)) as notebook,
     ):
         notebook.python(SETUP)
+        print("| Samples | `replay`, to the plots |", " | ".join(GESTURES), "| Saved notebook |")
+        print("|--:|--:|--:|--:|--:|")
         for samples in (241, 1_000_000):
             measure(notebook, samples)
 

@@ -96,14 +96,14 @@ def main() -> None:
         notebook.run("w = ac.Workbench(ac.still(model), height=400); w")
         notebook.find("test 0")
         still = clicks(notebook, "test 0", "fail", COUNT)[1]
-        print(f"{'click, to the bars, without dynamics':36} {still:4.0f} ms")
+        print("| Gesture | Time |\n|---|--:|")
+        print(f"| click, to the bars, without dynamics | {still:.0f} ms |")
         notebook.run(f"w.close(); w = ac.Workbench(model); w.timeline.observations = {SEEN}; w")
         notebook.page.locator("[data-filled]").wait_for()
         notebook.find("test 0")
         rounds = [one_round(notebook, index) for index in range(COUNT)]
         for gesture in rounds[0]:
-            print(f"{gesture:36} {statistics.median(each[gesture] for each in rounds):4.0f} ms")
-        print("The sliders compiled nothing.")
+            print(f"| {gesture} | {statistics.median(each[gesture] for each in rounds):.0f} ms |")
 
 
 if __name__ == "__main__":

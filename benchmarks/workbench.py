@@ -17,6 +17,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 from browser.lab import Notebook, running_lab
+from targets import at_least, finish
 
 import anticip as ac
 
@@ -101,27 +102,27 @@ def main() -> None:
         lab.notebook("benchmark") as notebook,
     ):
         notebook.python("import anticip as ac; ac.Workbench(ac.examples.load('car')).beliefs")
+        print("| Network | Opens in | Click to bars | pyAgrum | A frame of zooming, near / far |")
+        print("|---|--:|--:|--:|--:|")
         for network in sys.argv[1:] or COMPARED + LARGE:
             path = folder / f"{network}.bif"
             name, state = finding(path)
-            line = f"{network:9} opens in {opened(notebook, path):4.1f} s; "
+            line = f"| {network} | {opened(notebook, path):.1f} s |"
             if network in COMPARED:
                 ours, theirs = clicks(notebook, name, state, 21)[1], pyagrum_time(path, name, state)
-                line += (
-                    f"click to bars {ours:.0f} ms; pyAgrum {theirs:.0f} ms; {theirs / ours:.0f}×"
-                )
+                print(f"{line} {ours:.0f} ms | {theirs:,.0f} ms | |")
+                at_least(f"From a click to bars on {network}, against pyAgrum", theirs / ours, 50)
             else:
                 notebook.find(name)
-                mark, bars = clicks(notebook, name, state, 5)
+                bars = clicks(notebook, name, state, 5)[1]
                 notebook.stage.focus()
                 near = notebook.stage.evaluate(ZOOM)
                 notebook.page.keyboard.press("f")
                 far = notebook.stage.evaluate(ZOOM)
-                line += f"click to mark {mark:.0f} ms, to bars {bars:.0f} ms; "
-                line += f"a frame of zooming {near:.0f} ms near, {far:.0f} ms with all in view"
-            print(line, flush=True)
+                print(f"{line} {bars:.0f} ms | | {near:.0f} / {far:.0f} ms |")
             notebook.python("workbench.close()")
 
 
 if __name__ == "__main__":
     main()
+    finish()
