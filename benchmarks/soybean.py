@@ -3,9 +3,9 @@
 ANTICIP_CORPUS=folder python benchmarks/soybean.py
 
 The 683 diagnoses are those of R. S. Michalski and R. L. Chilausky (1980), from the UCI repository.
-Rows with the same findings stay in one fold. The network is naive Bayes, learnt by `ac.learn` on the
-training folds. The tuned rows choose their settings by cross-validation within those folds, each
-method for itself. It exits non-zero unless the tuned fusion is the most accurate of the tuned three.
+Rows with the same findings stay in one fold. The network is naive Bayes, learnt by `ac.learn` on
+the training folds. Tuned settings are chosen by cross-validation within those folds, by each method
+for itself. It exits non-zero unless the tuned fusion is the most accurate of the tuned three.
 """
 
 import os
@@ -21,9 +21,8 @@ from anticip.learning.table import read_table
 
 CLASS = "class"
 FOLDS, INNER_FOLDS, REPEATS = 10, 4, 3
-# The first of each is the default of `learn`, `read_cases` and `recall`.
-PRIOR_WEIGHTS, INFORMED = [1.0, 0.1], [False, True]
-KS, NETWORK_WEIGHTS = [3, 1, 5, 9], [1.0, 0.5, 2.0, 4.0, 8.0]
+# The first of each is the default of `learn` and `recall`.
+PRIOR_WEIGHTS, KS, NETWORK_WEIGHTS = [1.0, 0.1], [3, 1, 5, 9], [1.0, 0.5, 2.0, 4.0, 8.0]
 
 
 def naive_bayes(table):
@@ -32,15 +31,6 @@ def naive_bayes(table):
     for name in table.columns.drop(CLASS):
         model.add(name, list(table[name].cat.categories), parents=[CLASS], role="test")
     return model
-
-
-def information(network):
-    """The mutual information of each symptom with the disease, to serve as its relevance."""
-    prior, found = network.table(CLASS), {}
-    for name in network.children(CLASS):
-        rows = network.table(name)
-        found[name] = max(0.0, prior @ (rows * np.log(rows / (prior @ rows))).sum(axis=1))
-    return found
 
 
 def folds(groups, count, random):
@@ -56,12 +46,10 @@ def hits(blank, table, cases, train, test):
     tried, found = list(cases.where(test)), []
     for prior_weight in PRIOR_WEIGHTS:
         network = ac.learn(blank, table[train], prior_weight=prior_weight, progress=False).model
+        network.add_cases(cases.where(train))
         trials = Trials(network, tried, suspects)
-        for informed in INFORMED:
-            network.remove_case(*network.cases.names)
-            ac.read_cases(network, table[train], relevance=information(network) if informed else {})
-            trials.retrieve(max(KS), threshold=1)
-            found += [list(trials.hits(k, w).values()) for k in KS for w in NETWORK_WEIGHTS]
+        trials.retrieve(max(KS), threshold=1)
+        found += [list(trials.hits(k, w).values()) for k in KS for w in NETWORK_WEIGHTS]
     return np.array(found)
 
 
@@ -109,5 +97,6 @@ if __name__ == "__main__":
             print(
                 f"| {title} | {method} | {each.mean():.3f} | {low:.3f} to {high:.3f} | {gained} |"
             )
+    print("\nA gain whose interval holds 0 may be chance.")
     network, cases, fused = right[1].mean(axis=1)
     sys.exit(bool(fused <= max(network, cases)))

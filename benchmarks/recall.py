@@ -1,0 +1,68 @@
+"""Time `recall` on 100,000 synthetic cases, beside scikit-learn's search for nearest neighbours.
+
+ANTICIP_CORPUS=folder python benchmarks/recall.py [NETWORK ...]
+
+Each case has every leaf and confirms one root. Each query has every leaf, which is the slowest kind.
+Our time is all three steps, and the peer's only the search.
+"""
+
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from peers import bnlearn, leaves
+from sklearn.neighbors import NearestNeighbors
+
+import anticip as ac
+
+CASES, QUERIES, K = 100_000, 15, 3
+TARGET = 2
+
+
+def timed(job, *arguments, **keywords):
+    start = time.perf_counter()
+    result = job(*arguments, **keywords)
+    return time.perf_counter() - start, result
+
+
+def compare(name, folder):
+    model = ac.read(bnlearn(name))
+    seen, root = leaves(model), next(n for n, node in model.nodes.items() if not node.parents)
+    drawn = ac.sample(model, CASES + QUERIES, nodes=[*seen, root])
+    codes = np.column_stack([drawn[leaf].cat.codes for leaf in seen]).astype(float)
+    peer = NearestNeighbors(n_neighbors=K, metric="hamming").fit(codes[:CASES])
+    ac.infer(model)
+    importing = timed(ac.read_cases, model, drawn[:CASES], confirmed=root)[0]
+    ours, theirs = [], []
+    for row in range(CASES, CASES + QUERIES):
+        seconds, found = timed(ac.recall, model, drawn.iloc[row][seen].to_dict(), k=K)
+        ours.append(seconds)
+        seconds, (distances, _) = timed(peer.kneighbors, codes[[row]])
+        theirs.append(seconds)
+        np.testing.assert_allclose([each.similarity for each in found.matches], 1 - distances[0])
+    ac.write(model, path := Path(folder, "model.anticip.json"))
+    keeping = timed(model.add_case, found.matches[0].case.findings)[0]
+    saving, opening = timed(ac.write, model, path)[0], timed(ac.read, path)[0]
+    medians = statistics.median(ours), statistics.median(theirs)
+    ratio = medians[1] / medians[0]
+    cells = [
+        f"{1e3 * each:,.1f} ms" for each in (*medians, ours[0], importing, keeping, saving, opening)
+    ]
+    cells.insert(2, f"{ratio:.1f}×")
+    print(f"| {name} | {len(seen)} | {' | '.join(cells)} |", flush=True)
+    return ratio
+
+
+if __name__ == "__main__":
+    print(
+        "| Network | Findings | recall | scikit-learn | Ratio | First recall | Import "
+        "| Add a case | Save again | Open |"
+    )
+    print("|---|" + "--:|" * 9)
+    with tempfile.TemporaryDirectory() as folder:
+        ratios = [compare(name, folder) for name in sys.argv[1:] or ["alarm", "win95pts", "hepar2"]]
+    print(f"\nLeast ratio {min(ratios):.1f}× (target {TARGET})")
+    sys.exit(min(ratios) < TARGET)
