@@ -2,7 +2,7 @@
 
 ANTICIP_CORPUS=folder python benchmarks/recall.py [NETWORK ...]
 
-Each case has every leaf and confirms one root. Each query has every leaf, which is the slowest kind.
+Each case has every leaf and confirms one root. Each query has every leaf, the slowest kind.
 Our time is all three steps, and the peer's only the search.
 """
 
@@ -18,7 +18,7 @@ from sklearn.neighbors import NearestNeighbors
 
 import anticip as ac
 
-CASES, QUERIES, K = 100_000, 15, 3
+CASES, QUERIES, K = 100_000, 60, 3
 TARGET = 2
 
 

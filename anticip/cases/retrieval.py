@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,12 +79,13 @@ class Query:
 
 
 class Index:
-    """For each finding, the share that it has in the relevance of each case."""
+    """For each finding that was asked for, its relevance in every case."""
 
     def __init__(self, cases: CaseBase) -> None:
         self.cases = cases
         self._totals = np.concatenate([np.zeros(0), *(block.totals for block in cases.blocks)])
-        self._shares: dict[Term, tuple[NDArray[np.intp] | slice, Floats]] = {}
+        self._totals[self._totals == 0] = 1
+        self._columns: dict[Term, tuple[NDArray[np.intp] | slice, NDArray[Any]]] = {}
         self._holders: dict[Term, NDArray[np.intp]] = {}
 
     @classmethod
@@ -93,22 +95,29 @@ class Index:
             index = model.derived[__name__] = cls(cases)
         return index
 
-    def _share(self, term: Term) -> tuple[NDArray[np.intp] | slice, Floats]:
-        if term not in self._shares:
+    def _column(self, term: Term) -> tuple[NDArray[np.intp] | slice, NDArray[Any]]:
+        if term not in self._columns:
             rows, relevance = self.cases.column("findings", term)
-            shares = relevance / np.where(relevance > 0, self._totals[rows], 1)
             if len(rows) * _DENSE > len(self.cases):
-                self._shares[term] = slice(None), np.bincount(rows, shares, len(self.cases))
+                whole = np.zeros(len(self.cases), np.uint8 if (relevance == 1).all() else float)
+                whole[rows] = relevance
+                self._columns[term] = slice(None), whole
             else:
-                self._shares[term] = rows, shares
-        return self._shares[term]
+                self._columns[term] = rows, relevance
+        return self._columns[term]
 
     def similarities(self, likeness: Seen) -> Floats:
         """Σ likeness × relevance / Σ relevance, over each case's findings."""
         scores = np.zeros(len(self.cases))
+        counts = np.zeros(len(self.cases), np.min_scalar_type(len(likeness)))  # far quicker to add
         for term, value in likeness.items():
-            rows, shares = self._share(term)
-            scores[rows] += shares if value == 1 else value * shares
+            rows, relevance = self._column(term)
+            if value == 1 and relevance.dtype == np.uint8:
+                counts += relevance
+            else:
+                scores[rows] += relevance if value == 1 else value * relevance
+        scores += counts
+        scores /= self._totals
         return scores.round(_DIGITS, out=scores)
 
     def twins(self, terms: Collection[Term], rows: NDArray[np.intp]) -> NDArray[np.intp]:
