@@ -1,9 +1,9 @@
-"""Time `recall` on 100,000 synthetic cases, beside scikit-learn's search for nearest neighbours.
+"""Time `recall` on 100,000 synthetic cases, beside scikit-learn's search and pyAgrum's inference.
 
 ANTICIP_CORPUS=folder python benchmarks/recall.py [NETWORK ...]
 
 Each case has every leaf and confirms one root. Each query has every leaf, the slowest kind.
-Our time is all three steps, and the peer's only the search.
+The peers do the same job: a search for neighbours, and a posterior for the query and for each.
 """
 
 import statistics
@@ -13,7 +13,8 @@ import time
 from pathlib import Path
 
 import numpy as np
-from peers import bnlearn, leaves
+import pyagrum
+from peers import bnlearn, leaves, posteriors, to_pyagrum
 from sklearn.neighbors import NearestNeighbors
 
 import anticip as ac
@@ -36,32 +37,36 @@ def compare(name, folder):
     peer = NearestNeighbors(n_neighbors=K, metric="hamming").fit(codes[:CASES])
     ac.infer(model)
     importing = timed(ac.read_cases, model, drawn[:CASES], confirmed=root)[0]
-    ours, theirs = [], []
+    engine = pyagrum.LazyPropagation(to_pyagrum(model))
+    ours, searches, theirs = [], [], []
     for row in range(CASES, CASES + QUERIES):
-        seconds, found = timed(ac.recall, model, drawn.iloc[row][seen].to_dict(), k=K)
+        evidence = drawn.iloc[row][seen].to_dict()
+        seconds, found = timed(ac.recall, model, evidence, k=K)
         ours.append(seconds)
         seconds, (distances, _) = timed(peer.kneighbors, codes[[row]])
-        theirs.append(seconds)
+        searches.append(seconds)
+        asked = [evidence, *({**m.case.findings, **m.case.confirmed} for m in found.matches)]
+        theirs.append(seconds + sum(timed(posteriors, engine, e, model.nodes)[0] for e in asked))
         np.testing.assert_allclose([each.similarity for each in found.matches], 1 - distances[0])
     ac.write(model, path := Path(folder, "model.anticip.json"))
     keeping = timed(model.add_case, found.matches[0].case.findings)[0]
     saving, opening = timed(ac.write, model, path)[0], timed(ac.read, path)[0]
-    medians = statistics.median(ours), statistics.median(theirs)
+    medians = [statistics.median(each) for each in (ours, theirs, searches)]
     ratio = medians[1] / medians[0]
     cells = [
         f"{1e3 * each:,.1f} ms" for each in (*medians, ours[0], importing, keeping, saving, opening)
     ]
-    cells.insert(2, f"{ratio:.1f}×")
+    cells.insert(3, f"{ratio:.1f}×")
     print(f"| {name} | {len(seen)} | {' | '.join(cells)} |", flush=True)
     return ratio
 
 
 if __name__ == "__main__":
     print(
-        "| Network | Findings | recall | scikit-learn | Ratio | First recall | Import "
+        "| Network | Findings | recall | Peers | Their search alone | Ratio | First recall | Import "
         "| Add a case | Save again | Open |"
     )
-    print("|---|" + "--:|" * 9)
+    print("|---|" + "--:|" * 10)
     with tempfile.TemporaryDirectory() as folder:
         ratios = [compare(name, folder) for name in sys.argv[1:] or ["alarm", "win95pts", "hepar2"]]
     print(f"\nLeast ratio {min(ratios):.1f}× (target {TARGET})")

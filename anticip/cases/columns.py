@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
@@ -14,12 +14,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from anticip.errors import AnticipError, EvidenceError, listing, suggestion
+from anticip.inference.choices import named
 from anticip.learning.matching import Names, node_names, state_names
 from anticip.learning.table import CaseTable
 from anticip.model import Model
 from anticip.model.case import Term
 from anticip.model.casebase import free_names
-from anticip.model.keywords import names, text
+from anticip.model.keywords import text
 from anticip.tables import Source, as_text, fold
 from anticip.tables.cells import tidy
 
@@ -49,6 +50,10 @@ class Reader:
         self.used: list[object] = []
         self._no_cause = _NO_CAUSE | {fold(tidy(mark)) for mark in self.missing}
         self._nodes = node_names(self.model)
+        faults = [node for node in self.model.nodes.values() if node.is_health]
+        pairs = [(state, node.name) for node in faults for state in node.states]
+        counts = Counter(state for state, _ in pairs)
+        self._owners = Names(pair for pair in pairs if counts[pair[0]] == 1)
         self._states = cache(lambda name: state_names(self.model.nodes[name]))
         if not isinstance(self.chosen, Mapping | None) or set(self.chosen or ()) - set(_TITLES):
             raise AnticipError(
@@ -122,24 +127,23 @@ class Reader:
         if confirmed is None:  # a table that says what was confirmed has findings in the rest
             listed = [name for name in seen if nodes[name].is_health and not told]
         else:
-            listed = [confirmed] if isinstance(confirmed, str) else confirmed
-            listed = [nodes[name].name for name in names(listed, "node", "confirmed=")]
+            listed = [node.name for node in named(self.model, confirmed, "confirmed=")]
         if absent := [name for name in listed if name not in seen]:
             raise EvidenceError(f"{self.table.title} has no column for {listing(absent)}. Add one.")
         found = {name: seen.pop(name) for name in listed}
         for (name, state), rows in told:
-            codes = found.setdefault(name, np.full(len(rows), -1, np.int16))
+            codes = found.setdefault(name, np.full(len(self.table.states), -1, np.int16))
             index = nodes[name].index(state)
-            for held in (codes, seen.get(name, codes)):
-                if (clash := rows & (held >= 0) & (held != index)).any():
+            for held in (codes[rows], seen.get(name, codes)[rows]):
+                if len(clash := rows[(held >= 0) & (held != index)]):
                     raise EvidenceError(
-                        f"{self.table.place(int(clash.argmax()))}: {name} is confirmed as "
+                        f"{self.table.place(int(clash[0]))}: {name} is confirmed as "
                         f"{state!r}, and is in another state too. Keep one."
                     )
             codes[rows] = index
         return seen, found
 
-    def _told(self) -> list[tuple[Term, NDArray[np.bool_]]]:
+    def _told(self) -> list[tuple[Term, NDArray[np.intp]]]:
         """What the columns of causes confirm, and in which rows."""
         read = []
         if (column := self._column("cause")) is not None:
@@ -149,14 +153,13 @@ class Reader:
             if prefixed and title not in self.used and (name := self._nodes.find(prefixed[1])):
                 self.used.append(title)
                 read.append(self._each(column, partial(self._state, name)))
-        told = []
+        holders = defaultdict[Term, list[int]](list)
         for codes, found in read:
-            holders = defaultdict[Term, list[int]](list)
-            for code, terms in enumerate(found):
-                for term in terms:
-                    holders[term].append(code)
-            told += [(term, np.isin(codes, held)) for term, held in holders.items()]
-        return told
+            rows = np.flatnonzero(np.array([*map(bool, found)], bool)[codes])
+            for row, code in zip(rows.tolist(), codes[rows].tolist(), strict=True):
+                for term in found[code]:
+                    holders[term].append(row)
+        return [(term, np.array(rows)) for term, rows in holders.items()]
 
     def _state(self, name: str, cell: str) -> list[Term]:
         state = self._states(name).find(cell)
@@ -180,8 +183,7 @@ class Reader:
         left, _, right = cell.partition("=")
         if right and (name := self._nodes.find(left.strip())) and self._states(name).fitting(right):
             return self._state(name, right.strip())
-        faults = [node.name for node in self.model.nodes.values() if node.is_health]
-        if len(owners := [name for name in faults if self._states(name).fitting(cell)]) == 1:
+        if len(owners := self._owners.fitting(cell)) == 1:
             return self._state(owners[0], cell)
         for separator in (each for each in "\n;,+" if each in cell):
             return [term for part in cell.split(separator) for term in self._causes(part.strip())]

@@ -108,7 +108,7 @@ def prepared(
         )
         for span in (slice(start, start + BLOCK) for start in range(0, len(called), BLOCK))
     )
-    told = np.any([codes >= 0 for codes in seen.values()] or [np.zeros(len(called))], axis=0)
+    told = np.any([codes >= 0 for codes in seen.values()] or [np.zeros(len(called), bool)], axis=0)
     if not told.any():
         raise EvidenceError(f"{read.title} has no findings. Give each case a row of tests' states.")
     others = [title for title in read.others.columns if title not in reader.used]

@@ -130,10 +130,9 @@ class Recall:
         places = places_of(Layout(self.network.nodes.values()), self._ranked)
         fused, own, prior = (b.values[places] for b in (self.beliefs, self.network, self.prior))
         ranks = np.argsort(np.argsort(-own, kind="stable")) + 1
-        return [
-            Suspect(*self._ranked[i], fused.item(i), own.item(i), prior.item(i), ranks.item(i))
-            for i in np.lexsort((-own, -fused)).tolist()
-        ]
+        figures = zip(fused.tolist(), own.tolist(), prior.tolist(), ranks.tolist(), strict=True)
+        rows = [Suspect._make(term + row) for term, row in zip(self._ranked, figures, strict=True)]
+        return sorted(rows, key=lambda each: (-each.fused, -each.network))
 
     @property
     def ranking(self) -> "pd.DataFrame":

@@ -122,7 +122,7 @@ class Index:
 
     def twins(self, terms: Collection[Term], rows: NDArray[np.intp]) -> NDArray[np.intp]:
         """Those of the rows whose cases have just these findings."""
-        rows = rows[self._counts[rows] == len(terms)]
+        rows = np.extract(self._counts[rows] == len(terms), rows)
         for term in terms if len(rows) else ():
             if term not in self._holders:
                 self._holders[term] = np.append(self.cases.column("findings", term)[0], -1)

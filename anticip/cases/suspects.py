@@ -5,11 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from anticip.errors import ModelError
+from anticip.inference.choices import faults_of
 from anticip.inference.layout import Layout
 from anticip.model import CaseBase, Model
 from anticip.model.case import Term
-from anticip.model.keywords import names
 from anticip.model.node import HEALTHY_NAMES
 
 
@@ -24,9 +23,7 @@ def suspects_of(model: Model, faults: Iterable[str] | None, *more: CaseBase) -> 
         named = {node for node, _ in confirmed}
         nodes = [node for node in model.nodes.values() if node.is_health or node.name in named]
     else:
-        nodes = [model.nodes[name] for name in names(faults, "node", "faults=")]
-    if faults is not None and not nodes:
-        raise ModelError("faults= is empty. List some nodes, or leave it out.")
+        nodes = faults_of(model, faults)
     return [
         (node.name, state)
         for node in nodes

@@ -9,6 +9,7 @@ from anticip.examples.car import aged_car, car
 from anticip.examples.cooling import cooling
 from anticip.examples.drilling import drilling
 from anticip.examples.flight import SCENARIOS, fly
+from anticip.examples.power import power
 from anticip.examples.powertrain import SHEET, powertrain
 from anticip.examples.pump import pump
 from anticip.examples.radio import radio
@@ -26,6 +27,7 @@ _EXAMPLES: dict[str, Callable[[], Model]] = {
     "pump": pump,
     "radio": radio,
     "powertrain": powertrain,
+    "power": power,
     "drilling": drilling,
 }
 

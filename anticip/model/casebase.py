@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal, Self, overload
+from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,7 @@ _SHOWN = 10
 
 
 def free_names(
-    taken: Container[str], start: int, before: str = "case ", after: str = ""
+    taken: Container[Any], start: int, before: str = "case ", after: str = ""
 ) -> Iterator[str]:
     return (name for n in itertools.count(start) if (name := f"{before}{n}{after}") not in taken)
 
@@ -68,8 +68,11 @@ class CaseBase(Sequence[Case]):
 
     def __contains__(self, case: object) -> bool:
         if isinstance(case, Case):
-            return case.name in self and self[case.name] == case
-        return any(case in block.names for block in self.blocks)
+            return self.has(case.name) and self[case.name] == case
+        return self.has(case)
+
+    def has(self, name: object) -> bool:
+        return any(name in block.names for block in self.blocks)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, CaseBase):
@@ -128,7 +131,7 @@ class CaseBase(Sequence[Case]):
 
     def replaced(self, name: str, case: Case) -> "CaseBase":
         place = self.position(name)
-        if case.name != name and case.name in self:
+        if case.name != name and self.has(case.name):
             raise name_taken(case.name)
         return CaseBase([*self[:place].blocks, Block.of([case]), *self[place + 1 :].blocks])
 

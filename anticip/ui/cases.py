@@ -17,9 +17,10 @@ from anticip.model.relations import End
 from anticip.ui import cases_pages
 from anticip.ui.jobs import Job
 from anticip.ui.marks import Mark
+from anticip.ui.notices import Notice, explain
 from anticip.ui.panel import command, file_command, json_trait
 from anticip.ui.pasting import required
-from anticip.ui.session import Notice, Session, explain
+from anticip.ui.session import Session
 from anticip.ui.slow import Question, SlowPanel
 from anticip.ui.uploads import Receiver
 

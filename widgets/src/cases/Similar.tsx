@@ -24,7 +24,7 @@ export function Similar({ page, state }: { page: SimilarPage; state: State }) {
             <Ranked key={each.text} suspect={each} rank={index + 1} />
           ))}
           {page.elsewhen > 0 && (
-            <small>Left out: {count(page.elsewhen, "event")} at other times.</small>
+            <small>Left out: {count(page.elsewhen, "event")} of the timeline or the repairs.</small>
           )}
         </Section>
       )}
