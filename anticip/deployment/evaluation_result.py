@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property
 from html import escape
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -117,7 +118,7 @@ class Evaluation:
 
     def summary(self) -> dict[str, float]:
         """The main figures, over all the faults."""
-        found = {"accuracy": self.accuracy}
+        found: dict[Any, float] = {"accuracy": self.accuracy}
         found |= self.by_sample.iloc[-1, 4:].to_dict()
         if self.trials.clock:
             found |= self.by_event.iloc[-1, [0, 1, 2, 4, 6]].to_dict()

@@ -31,7 +31,7 @@ def alarms_of(trials: Trials, threshold: float | None) -> Flags:
 def _ratio(part: Any, whole: Any) -> Floats:
     """NaN where there is nothing to take a share of."""
     part, whole = np.asarray(part, float), np.asarray(whole, float)
-    return np.divide(part, whole, out=np.full(part.shape, np.nan), where=whole > 0)
+    return np.asarray(np.divide(part, whole, out=np.full(part.shape, np.nan), where=whole > 0))
 
 
 def _index(labels: list[str]) -> pd.Index:
@@ -108,7 +108,8 @@ def episodes(clock: Clock, truth: Marks, alarm: Flags, grace: float) -> Episodes
     """Samples without a label are passed over. An event's window ends `grace` after its end."""
     run, time, steps = clock.run, clock.elapsed, clock.steps
     if not (known := truth >= 0).all():
-        run, time, steps, truth, alarm = (each[known] for each in (run, time, steps, truth, alarm))
+        run, time, steps = run[known], time[known], steps[known]
+        truth, alarm = truth[known], alarm[known]
     firsts, lasts = stretches(truth == 1, run)
     starts, ends = stretches(alarm, run)
     # For each sample, the latest event that has begun; -1, which is no run's, before the first.
@@ -148,7 +149,10 @@ def by_event(found: list[Episodes], labels: list[str], clock: Clock) -> pd.DataF
     delays = [each.events["delay"][~np.isnan(each.events["delay"])] for each in found]
     exposures = [each.exposure * (clock.hours or 1) for each in found]
     if len(found) > 1:
-        delays, exposures = [*delays, np.concatenate(delays)], [*exposures, np.mean(exposures)]
+        delays, exposures = (
+            [*delays, np.concatenate(delays)],
+            [*exposures, sum(exposures) / len(found)],
+        )
     false = _with_total([len(each.false_alarms["run"]) for each in found])
     columns = {
         "events": _with_total([len(each.events["run"]) for each in found]),

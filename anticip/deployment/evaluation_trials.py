@@ -153,7 +153,7 @@ class Recorded:
         if not isinstance(source, str | os.PathLike):
             return from_memory(source)
         keywords = map(self._options.get, ["sheet", "header", "decimal", "encoding"])
-        return from_file(source, wanted, *keywords)  # type: ignore[arg-type]
+        return from_file(source, wanted, *keywords)
 
     def named(self, model: Model) -> Iterator[str]:
         """The nodes that the truth names."""
@@ -163,7 +163,7 @@ class Recorded:
 
     def trials(self, model: Model, watched: Watched, alarms: Mapping[int, str]) -> Trials:
         beliefs, marks, verdicts, elapsed, labels, lengths = [], [], [], [], [], []
-        exact, timed = True, set()
+        exact, timed = True, set[bool]()
         for (label, recording), truth in zip(self._sources.items(), self._truths, strict=True):
             if not recording.length:
                 raise EvidenceError(f"{recording.title} has no samples. Leave it out.")

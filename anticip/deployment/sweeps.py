@@ -89,11 +89,12 @@ def sweep(
     if isinstance(values, str) or not isinstance(values, Iterable) or not (tried := list(values)):
         raise AnticipError(f"sweep needs a list of values for {title}, not {values!r:.80}.")
     rows, exact = [], True
+    value: Any
     for value in tqdm(tried, "Sweep", delay=2, leave=False, disable=not progress):
         rows.append((found := judged(value)).summary())
         exact &= found.exact
     table = pd.DataFrame(rows, pd.Index(tried, name=monitor or "threshold"))
-    return Sweep(table, title, exact, evaluation.trials.clock and evaluation.unit, judged)
+    return Sweep(table, title, exact, evaluation.unit if evaluation.trials.clock else None, judged)
 
 
 def _edits(

@@ -1,5 +1,6 @@
 """Weka's ARFF files, as a DataFrame."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -26,10 +27,11 @@ def read_arff(path: Path, encoding: str | None) -> pd.DataFrame:
     try:
         content = arff.load(line.expandtabs(1) for line in (text or "").splitlines())
     except (arff.ArffException, ValueError, IndexError, TypeError) as error:
-        reason = error.message.split(" at line")[0] if "%" in getattr(error, "message", "") else ""
-        line = f", line {error.line}" if getattr(error, "line", 0) > 0 else ""
+        # The library's own text is a template, which a % in the data would break.
+        reason = re.split(r",? (?:at|in) line %d", getattr(error, "message", "") or str(error))[0]
+        line = f", line {number}" if (number := getattr(error, "line", 0)) > 0 else ""
         raise FileError(
-            f"{path.name}{line} is not valid ARFF ({reason or error!s:.200}). "
+            f"{path.name}{line} is not valid ARFF ({reason:.200}). "
             "Correct it, or save the table as CSV."
         ) from None
     names = [name for name, _ in content["attributes"]]

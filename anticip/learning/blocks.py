@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 
 from anticip.circuit.circuit import Circuit, plan_for
 from anticip.circuit.factors import Factor, Floats, log, pad
+from anticip.circuit.plan import REUSED
 from anticip.errors import TooWide, listing
 from anticip.inference.network import Network
 from anticip.learning.families import FullTable, Learnable, Noisy, Rows
 from anticip.learning.table import Codes
 
-_CHUNK = 2**22  # likelihoods made at once
-_MOST_PRODUCTS = 2**28  # for each case and iteration
+_CHUNK, _KEPT_CHUNKS = 2**22, 64  # likelihoods made at once, and kept between iterations
+_MOST_FOR_A_CASE, _MOST_FOR_ALL = 2**28, 2**36  # products in an iteration
 
 
 class Patterns:
@@ -105,7 +106,7 @@ class Tied:
         self._sizes = list(network.layout.sizes)
         self._factors: list[Factor] = []
         self._spans: dict[int, slice] = {}
-        always, ever = (codes >= 0).all(axis=1), (codes >= 0).any(axis=1)
+        always, ever = codes.min(axis=1) >= 0, codes.max(axis=1) >= 0
         inner = {parent for node in nodes for parent in network.parents[node]}
         self._leaves = {node for node in self.learnt if node not in inner and not always[node]}
         shows = {node: node for node in nodes if ever[node]}  # each asked variable's node
@@ -125,12 +126,13 @@ class Tied:
         self._rules = [self._rule(variable) for variable in shows]
         self._kept: dict[int, NDArray[np.bool_]] = {}
         runs = len(self.patterns.weights)
-        if (plan := plan_for(self._sizes, asked, self._factors, _MOST_PRODUCTS, 20 * runs)) is None:
+        most = min(_MOST_FOR_A_CASE, _MOST_FOR_ALL // runs)
+        if (plan := plan_for(self._sizes, asked, self._factors, most, REUSED)) is None:
             names = list(network.layout.nodes)
             gaps = [names[node] for node in nodes if node in inner and not always[node]]
             raise TooWide(
-                f"This model is too wide to learn with values of {listing(gaps, 4)} missing. "
-                "Fill in those columns, or keep only the cases that have them."
+                f"This model is too wide to learn from {runs:,} different cases with values of "
+                f"{listing(gaps, 4)} missing. Fill in those columns, or use fewer cases."
             )
         self._circuit = Circuit(plan, self._factors, reused=runs * plan.products > 2**16)
 
@@ -140,8 +142,7 @@ class Tied:
 
     def _learnt_factors(self, node: int, parents: list[int]) -> list[Factor]:
         learnt = self.learnt[node]
-        # Lowering drops zeros, so it is shown every entry that learning may fill.
-        tables = self._tables(node, [free / free.shape[-1] for free in learnt.free])
+        tables = self._tables(node, learnt.rows)
         self._sizes[node] += node in self._leaves
         if isinstance(learnt, FullTable):
             return [Factor((*parents, node), tables[0])]
@@ -175,7 +176,7 @@ class Tied:
             if (found := self._kept.get(start)) is None:
                 codes = zip(self._rules, self.patterns.codes[:, chunk], strict=True)
                 found = np.hstack([rule[each] for rule, each in codes])
-                if len(self._kept) < 64:
+                if len(self._kept) < _KEPT_CHUNKS:
                     self._kept[start] = found
             yield chunk, found.astype(np.float64)
 

@@ -104,6 +104,7 @@ def learn(
         model if inplace else after.copy(),
         before,
         tuple(name for name in before.nodes if name in learnt),
+        tuple(name for name in before.nodes if not table.states.get(name, pd.Series()).count()),
         float(counts.sum()),
         "EM" if len(steps) > 1 else "counting",
         log_likelihood,
@@ -152,7 +153,7 @@ def _weights(table: CaseTable, model: Model, title: str | None) -> Floats:
 
 def _symmetric(network: Network, chosen: Mapping[int, Learnable], codes: Codes) -> set[int]:
     """The tables that treat all the states of a hidden parent alike. EM would never part them."""
-    hidden, found = (codes < 0).all(axis=1), set()
+    hidden, found = codes.max(axis=1, initial=-1) < 0, set()
     for node, each in chosen.items():
         if isinstance(each, FullTable):
             axes = [axis for axis, parent in enumerate(network.parents[node]) if hidden[parent]]

@@ -1,6 +1,7 @@
 """Exact, independent draws given evidence: sum the plan upwards, then choose states downwards."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -46,7 +47,8 @@ def draw_given(part: Part, count: int, random: np.random.Generator) -> dict[int,
 def _contracted(left: Factor, right: Factor, kept: Scope) -> Floats:
     axes = list({*left.scope, *right.scope})
     a, b, result = ([axes.index(v) for v in scope] for scope in (left.scope, right.scope, kept))
-    return np.asarray(np.einsum(left.table, a, right.table, b, result, optimize=len(axes) > 6))
+    operands: list[Any] = [left.table, a, right.table, b, result]
+    return np.asarray(np.einsum(*operands, optimize=len(axes) > 6))
 
 
 def _choose(
@@ -66,8 +68,8 @@ def _choose(
         block = slice(start, start + stride)
         weights: Floats = np.ones((size, 1))
         for scope, table in tables:
-            given = table[(slice(None), *(drawn[v][block] for v in scope))]
-            weights = weights * given.reshape(size, -1)
+            cells: tuple[Any, ...] = (slice(None), *(drawn[v][block] for v in scope))
+            weights = weights * table[cells].reshape(size, -1)
         chosen[block] = pick(weights, uniform[block])
     for variable, states in zip(fresh, np.unravel_index(chosen, shape), strict=True):
         drawn[variable] = states.astype(np.min_scalar_type(sizes[variable]))

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from anticip.circuit.factors import Floats
+from anticip.errors import listing
 from anticip.model import Model, Node, NoisyMax, NoisyOr, Table
 
 _SHOWN = 12
@@ -22,6 +23,8 @@ class Learning:
     before: Model
     nodes: tuple[str, ...]
     """The nodes that were learnt. Those on which no case bears are not among them."""
+    hidden: tuple[str, ...]
+    """The nodes that no case shows."""
     cases: float
     method: str
     """Either "counting" or "EM"."""
@@ -70,6 +73,8 @@ class Learning:
         return (
             f"Learnt {len(self.nodes):,} of {len(self.before.nodes):,} nodes from "
             f"{self.cases:,.10g} cases, by {how}; log P(cases) = {self.log_likelihood:.6g}"
+            + f". No case shows {listing(self.hidden, 4)}"
+            * bool(self.hidden)
         )
 
     def __repr__(self) -> str:

@@ -52,7 +52,7 @@ class CaseTable:
         codes = np.full((len(names), len(columns)), -1, np.int16)
         for row, name in enumerate(names):
             if name in columns:
-                codes[row] = columns[name].array.codes  # type: ignore[attr-defined]
+                codes[row] = columns[name].cat.codes
         return codes
 
     def other(self, title: str, keyword: str) -> pd.Series:
@@ -143,7 +143,8 @@ def _distinct(column: pd.Series, where: str) -> tuple[Codes, list[Any]]:
 def _recoded(codes: Codes, found: Sequence[str | None], states: Sequence[str]) -> pd.Categorical:
     positions: dict[str | None, int] = {state: index for index, state in enumerate(states)}
     lookup = np.array([positions.get(state, -1) for state in (*found, None)])
-    return pd.Categorical.from_codes(lookup[codes], pd.Index(states), validate=False)
+    categories: Any = pd.Index(states)
+    return pd.Categorical.from_codes(lookup[codes], categories, validate=False)
 
 
 def _as_states(

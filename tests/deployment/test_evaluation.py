@@ -192,7 +192,7 @@ def test_the_plots_show_the_figures():
     from bokeh.models import ColumnDataSource
 
     def columns(result, name):
-        sources = ac.plot(result).select(ColumnDataSource)
+        sources = ac.plot(result).select({"type": ColumnDataSource})
         return [list(source.data[name]) for source in sources if name in source.data]
 
     found = ac.evaluate(heater(), log(), "label")

@@ -97,7 +97,7 @@ def _calibration(evaluation: Evaluation) -> Any:
     )
     plot.line([0, 1], [0, 1], color=style.GREY, line_dash="dashed")
     sizes = 6 + 14 * np.sqrt(table["count"] / table["count"].max())
-    source = ColumnDataSource(table.assign(size=sizes))
+    source = ColumnDataSource(table.assign(size=sizes).reset_index().to_dict("list"))
     plot.line("believed", "observed", source=source, color=style.colour(0), alpha=0.5)
     dots = plot.scatter("believed", "observed", size="size", source=source, color=style.colour(0))
     style.in_percent(plot.axis)
