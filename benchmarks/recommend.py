@@ -27,7 +27,7 @@ ROUNDS, SEEN = 7, 5
 
 
 def ours(model, evidence):
-    return ac.recommend(model, evidence).tests.information
+    return ac.recommend(model, evidence).tests
 
 
 def theirs(engine, evidence, given, asked):
@@ -80,7 +80,7 @@ if __name__ == "__main__":
             given, asked = (DISEASES, left) if side == "faults" else (left, DISEASES)
             seconds, found = timed(theirs, engine, case, given, asked)
             np.testing.assert_allclose(
-                found.sum(axis=int(side != "faults")), expected[left], atol=1e-9
+                found.sum(axis=int(side != "faults")), expected.information[left], atol=1e-9
             )
             times[kind, side].append(seconds)
     own = statistics.median(times.pop("anticip"))

@@ -6,6 +6,7 @@ from anticip.circuit.swarm import generator
 from anticip.model import Lifetime
 from anticip.troubleshooting.actions import Action, upstream
 from anticip.troubleshooting.look_ahead import Costs, next_step
+from anticip.troubleshooting.pairs import pairs
 from anticip.troubleshooting.policies import BLIND, CERTAIN, ageless, priorities
 from anticip.troubleshooting.position import Position
 from anticip.troubleshooting.repair import plan_repair
@@ -96,8 +97,12 @@ def _look_ahead(position: Position, suspects: Suspects) -> tuple[str, bool, floa
     for name in position.symptoms if np.isfinite(repairs).any() else ():
         shows = np.isin(list(suspects), list(upstream(nodes, [name])))
         wasted = np.minimum(wasted, np.where(shows, repairs + prices.of(nodes[name]), np.inf))
-    found = position.recommend(parts, list(suspects))
-    costs = Costs(np.array([prices.of(part) for part in parts]), wasted, found.costs)
-    step, cost = next_step(chances, found.pairs.with_fault(), found.pairs.tests, costs)
+    question, offered = position.question, position.menu.tests.nodes
+    left = [n for n in offered if n.name not in suspects and not position.is_seen(n.name)]
+    tests = question.columns(left)
+    inspections, others = (np.array([prices.of(node) for node in each]) for each in (parts, left))
+    costs = Costs(inspections, wasted, others)
+    joint = pairs(question, question.columns(parts), tests).with_fault()
+    step, cost = next_step(chances, joint, tests, costs)
     is_repair = step < len(parts) and bool(costs.would_repair(step, chances[step]))
-    return [*suspects, *found.pairs.tests.names][step], is_repair, cost
+    return [*suspects, *tests.names][step], is_repair, cost

@@ -9,13 +9,12 @@ import numpy as np
 from anticip.errors import AnticipError, EvidenceError, ModelError
 from anticip.inference.beliefs import Beliefs
 from anticip.inference.evidence import Evidence, likelihood
-from anticip.inference.layout import Layout
-from anticip.model import Model, Node
+from anticip.model import Model
 from anticip.temporal.look import static_view
 from anticip.troubleshooting.actions import Action, aftermath
+from anticip.troubleshooting.menu import menu_of
 from anticip.troubleshooting.question import Question
-from anticip.troubleshooting.recommend import Recommendation, candidates
-from anticip.troubleshooting.rules import Prices, faults_of
+from anticip.troubleshooting.recommend import Recommendation
 
 
 class Job(NamedTuple):
@@ -36,9 +35,9 @@ class Position:
     def __init__(self, job: Job, actions: tuple[Action, ...]) -> None:
         model = job.model
         self.job, self.actions, self.revision = job, actions, model.revision
-        self.layout, self.prices = Layout(model.nodes.values()), Prices(model)
-        self.nodes, self.faults = self.layout.nodes, faults_of(model, job.faults)
-        self.parts = {node.name for node in self.faults}
+        self.menu = menu = menu_of(model, job.faults, job.tests)
+        self.layout, self.nodes, self.prices = menu.layout, menu.layout.nodes, menu.prices
+        self.faults, self.parts = menu.faults.nodes, menu.parts
         for action in actions:
             self.check(action)
         self.repaired = [action.node for action in actions if action.kind != "sense"]
@@ -47,8 +46,7 @@ class Position:
         self._first = Question(static, {}, assumed, seed=job.seed)
         self.question = Question(twin, findings, assumed, seed=job.seed)
         self.findings = {name: seen for name, seen in findings.items() if name in self.nodes}
-        values = self.question.beliefs.values
-        self.chances = self.question.columns(self.faults).faulty(values)
+        self.chances = menu.faults.faulty(self.question.beliefs.values)
 
     def check(self, action: Action) -> None:
         if not isinstance(action, Action):
@@ -56,7 +54,7 @@ class Position:
         node = self.nodes[action.node]
         if action.kind == "sense" and action.state is None:
             raise EvidenceError(f"Say what was seen: sense({node.name!r}, {node.states[-1]!r}).")
-        if action.kind != "sense" and not (node.is_health or node.name in self.parts):
+        if action.kind != "sense" and node.name not in self.parts:
             raise ModelError(
                 f"{node.name} is not a part, so it cannot be repaired. Give it the role 'fault' "
                 "or 'cause', or name it in faults=.",
@@ -106,8 +104,5 @@ class Position:
         are_gone = all(name in self.findings and name not in self.symptoms for name in past)
         return bool(self.chances.max() <= (0.5 if past and are_gone else 0))
 
-    def recommend(self, faults: Sequence[Node], left_out: Sequence[str] = ()) -> Recommendation:
-        spent = {*self.repaired, *left_out}
-        offered = candidates(self.job.model, self.faults, self.job.tests)
-        tests = [node for node in offered if node.name not in spent]
-        return Recommendation(self.question, self._first.prior(), faults, tests, self.prices)
+    def recommend(self) -> Recommendation:
+        return Recommendation(self.question, self._first.prior(), self.menu, self.repaired)

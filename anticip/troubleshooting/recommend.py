@@ -3,21 +3,24 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from html import escape
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from anticip.circuit.factors import Floats
 from anticip.errors import UnknownName, suggestion
 from anticip.inference.beliefs import Beliefs
 from anticip.inference.evidence import Evidence
 from anticip.inference.static import Method, check_question
-from anticip.model import Model, Node
+from anticip.model import Model
 from anticip.temporal.look import static_view
 from anticip.troubleshooting import display
+from anticip.troubleshooting.menu import Menu, menu_of
 from anticip.troubleshooting.pairs import pairs
 from anticip.troubleshooting.question import Question, one_case
-from anticip.troubleshooting.rules import Chosen, Prices, faults_of, is_assumed, tests_of
+from anticip.troubleshooting.rules import Chosen
 
 _SHOWN = 8
 
@@ -46,45 +49,34 @@ def recommend(
     check_question("recommend", model, method)
     with model.lock:
         findings = one_case("recommend", model, evidence)
-        sought, prices = faults_of(model, faults), Prices(model)
-        offered = candidates(model, sought, tests)
+        menu = menu_of(model, faults, tests)
         static, assumed = static_view(model, at, single_fault)
         question = Question(static, findings, assumed, do, method, seed)
-        return Recommendation(question, question.prior(), sought, offered, prices)
-
-
-def candidates(model: Model, faults: Sequence[Node], tests: Chosen) -> list[Node]:
-    """What can be sensed: the chosen nodes, by default the tests, health nodes and faults."""
-    if tests is not None:
-        return tests_of(model, tests)
-    sought = {node.name for node in faults}
-    return [n for n in model.nodes.values() if n.role == "test" or n.is_health or n.name in sought]
+        return Recommendation(question, question.prior(), menu)
 
 
 class Recommendation:
     """`faults` and `tests` are ranked tables. `exact` is False if any figure is approximate."""
 
     def __init__(
-        self,
-        question: Question,
-        prior: Beliefs,
-        faults: Sequence[Node],
-        tests: Sequence[Node],
-        prices: Prices,
+        self, question: Question, prior: Beliefs, menu: Menu, repaired: Sequence[str] = ()
     ) -> None:
-        self._values = question.beliefs.values
-        given = question.columns(tests)
-        is_open = given.sums((question.case[given.places] > 0) * 1.0) > 1
-        tests = [node for node, kept in zip(tests, is_open.tolist(), strict=True) if kept]
-        self.pairs = pairs(question, question.columns(faults), question.columns(tests))
-        self.costs = np.array([prices.of(node) for node in tests])
-        self.probabilities = self.pairs.faults.faulty(self._values)
-        self._priors = self.pairs.faults.faulty(prior.values)
-        self.exact = self.pairs.exact and prior.exact
+        self._values, self._prior, self._menu = question.beliefs.values, prior.values, menu
+        self._pairs = pairs(question, menu.faults, menu.tests)
+        self._is_open = menu.tests.sums(np.sign(question.case[menu.tests.places])) > 1
+        if repaired:
+            self._is_open &= ~menu.index.isin(repaired)
+        self.exact = self._pairs.exact and prior.exact
 
-    def _ranked(self, columns: dict[str, object], names: list[str], order: Floats) -> pd.DataFrame:
-        index = pd.Index([names[each] for each in order.tolist()], object, name="node")
-        frame = pd.DataFrame({key: each[order] for key, each in columns.items()}, index, copy=False)
+    @cached_property
+    def _chances(self) -> Floats:
+        return self._menu.faults.faulty(self._values)
+
+    def _ranked(
+        self, columns: dict[str, Any], index: pd.Index, order: NDArray[np.intp]
+    ) -> pd.DataFrame:
+        ranked = {name: column.take(order) for name, column in columns.items()}
+        frame = pd.DataFrame(ranked, index.take(order), copy=False)
         frame.attrs["exact"] = self.exact
         return frame
 
@@ -93,7 +85,11 @@ class Recommendation:
         """The likeliest first. `probability` is P(not healthy), and `ratio` is that over its
         `prior`, or 1 where both are 0. `state` is the likeliest way in which it has failed.
         """
-        faults, now, before = self.pairs.faults, self.probabilities, self._priors
+        faults, now, before = (
+            self._menu.faults,
+            self._chances,
+            self._menu.faults.faulty(self._prior),
+        )
         weights = np.where(faults.unhealthy, self._values[faults.places], -1)
         likeliest = np.lexsort((-weights, faults.owners))[faults.starts] - faults.starts
         states = [node.states[at] for node, at in zip(faults.nodes, likeliest, strict=True)]
@@ -101,26 +97,21 @@ class Recommendation:
             ratio = np.divide(now, before, np.ones(len(now)), where=now != before)
         columns = {"probability": now, "prior": before, "ratio": ratio}
         order = np.argsort(-now, kind="stable")
-        return self._ranked({**columns, "state": np.array(states, object)}, faults.names, order)
+        index = pd.Index(faults.names, name="node")
+        return self._ranked({**columns, "state": np.array(states, object)}, index, order)
 
     @cached_property
     def tests(self) -> pd.DataFrame:
         """The best first. `information` is in bits, and `value` is that over the `cost`: infinite
         for a free test that tells something. `assumed` marks a cost that the model doesn't give.
         """
-        tests, bits = self.pairs.tests, self.pairs.information()
+        menu, bits = self._menu, self._pairs.information()
         with np.errstate(divide="ignore", over="ignore"):
-            value = np.divide(bits, self.costs, np.zeros(len(bits)), where=bits > 0)
-        sought = set(self.pairs.faults.names)
-        kinds = ["inspection" if n.is_health or n.name in sought else "test" for n in tests.nodes]
-        columns = {
-            "kind": np.array(kinds, object),
-            "information": bits,
-            "cost": self.costs,
-            "value": value,
-            "assumed": np.array([is_assumed(node) for node in tests.nodes], bool),
-        }
-        return self._ranked(columns, tests.names, np.lexsort((-bits, -value)))
+            value = np.divide(bits, menu.costs, np.zeros(len(bits)), where=bits > 0)
+        columns = {"kind": menu.kinds, "information": bits, "cost": menu.costs, "value": value}
+        order = np.lexsort((-bits, -value))
+        columns["assumed"] = menu.assumed
+        return self._ranked(columns, menu.index, order[self._is_open[order]])
 
     @property
     def best(self) -> str | None:
@@ -129,20 +120,20 @@ class Recommendation:
 
     def after(self, test: str) -> pd.DataFrame:
         """P(not healthy) of each fault, the likeliest now first, after each possible outcome."""
-        faults, tests = self.pairs.faults, self.pairs.tests
-        if test not in tests.names:
+        faults, tests = self._pairs.faults, self._pairs.tests
+        if test not in tests.names or not self._is_open[tests.names.index(test)]:
             raise UnknownName(
                 f"{test!r} is not among the tests and inspections that are left."
-                + (suggestion(test, tests.names) or " See .tests.")
+                + (suggestion(test, self.tests.index) or " See .tests.")
             )
         index = tests.names.index(test)
         span = tests.span(index)
-        whole = faults.sums(self.pairs.joint[:, span], 0)
-        unchanged = self.probabilities[:, None].repeat(whole.shape[1], axis=1)
-        shares = np.divide(self.pairs.with_fault(span), whole, unchanged, where=whole > 0)
+        whole = faults.sums(self._pairs.joint[:, span], 0)
+        unchanged = self._chances[:, None].repeat(whole.shape[1], axis=1)
+        shares = np.divide(self._pairs.with_fault(span), whole, unchanged, where=whole > 0)
         states = pd.Index(tests.nodes[index].states, name="state")
         frame = pd.DataFrame(shares, pd.Index(faults.names, name="node"), states)
-        frame = frame.iloc[np.argsort(-self.probabilities, kind="stable")]
+        frame = frame.iloc[np.argsort(-self._chances, kind="stable")]
         frame.attrs["exact"] = self.exact
         return frame.loc[:, self._values[tests.places[span]] > 0]
 
@@ -152,7 +143,7 @@ class Recommendation:
         A row has its `probability`, the `suspect` that would then lead, and that fault's
         probability, `suspicion`. The suspect is None where every fault would be ruled out.
         """
-        after, tests = self.after(test), self.pairs.tests
+        after, tests = self.after(test), self._pairs.tests
         chances = self._values[tests.places[tests.span(tests.names.index(test))]]
         shares = after.to_numpy()
         top = shares.max(axis=0)

@@ -179,7 +179,7 @@ class Troubleshooter:
     def recommend(self) -> Recommendation:
         """As `recommend`, after the actions so far."""
         with self.model.lock:
-            return self._now.recommend(self._now.faults)
+            return self._now.recommend()
 
     def next_action(
         self, policy: Policy = "look_ahead", *, horizon: float | None = None, punish: float = PUNISH
