@@ -5,7 +5,7 @@ from typing import NamedTuple
 from anticip.deployment.spelling import identifiers
 from anticip.errors import AnticipError
 from anticip.model.watch import Watch
-from anticip.monitors.c2po import _SINCE
+from anticip.monitors.c2po import SINCE_FAULT
 from anticip.monitors.c2po_syntax import KEYWORDS
 from anticip.monitors.c2po_writing import Writer
 from anticip.monitors.durations import Duration, duration_ticks
@@ -42,6 +42,6 @@ def specification(watch: Watch, period: Duration | None) -> Specification:
     if not (kept := [name for name in conditions if name not in left_out]):
         return Specification("", {}, left_out)
     text, uses_since = Writer(Program(formulas, kept), ticks, rename).specification()
-    notes = [_SINCE] * uses_since
+    notes = [SINCE_FAULT] * uses_since
     notes += [f"{names[name]} is left out: C2PO cannot say it." for name in left_out]
     return Specification("".join(f"-- {note}\n" for note in notes) + text, names, left_out)

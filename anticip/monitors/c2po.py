@@ -13,7 +13,7 @@ from anticip.monitors.program import Formulas, Input, Program
 from anticip.saving import replace_file
 
 MAX_BYTES = 2**19
-_SINCE = (
+SINCE_FAULT = (
     "R2U2's C monitor gets Since and Trigger wrong when the left operand breaks inside the "
     "interval. Check these formulas on the target."
 )
@@ -54,6 +54,6 @@ def write_monitors(
     """
     ticks = None if period is None else duration_ticks(period, "period")
     text, uses_since = Writer(Program(formulas), ticks, rename or {}).specification()
-    replace_file(path, (f"-- {_SINCE}\n" * uses_since + text).encode())
+    replace_file(path, (f"-- {SINCE_FAULT}\n" * uses_since + text).encode())
     if uses_since:
-        warnings.warn(_SINCE, AnticipWarning, stacklevel=2)
+        warnings.warn(SINCE_FAULT, AnticipWarning, stacklevel=2)

@@ -1,8 +1,10 @@
 """A log of any length, or a live one, as recordings of one piece after another."""
 
+import os
 import warnings
 from collections.abc import Iterator
 from dataclasses import replace
+from io import BufferedIOBase
 
 import numpy as np
 
@@ -12,15 +14,18 @@ from anticip.monitors.logs import LogFormat, data_rows, no_samples
 from anticip.monitors.long_logs import fits
 from anticip.monitors.program import Program
 from anticip.monitors.recording import Recording
-from anticip.monitors.telemetry import Options
+from anticip.monitors.telemetry import Options, Signals, recording_of
 from anticip.tables import choose_sheet
 from anticip.tables.inflow import Inflow, Stream, inflow_of
 from anticip.tables.pieces import Pieces
 from anticip.tables.records import read_records
 
 
-def recordings(source: Stream, program: Program, options: Options) -> Iterator[Recording]:
-    """They share their `habits`. There is at least one, and none is empty."""
+def recordings(source: Stream | Signals, program: Program, options: Options) -> Iterator[Recording]:
+    """They share their `habits`. A table in memory is one piece, and a file has no empty one."""
+    if not isinstance(source, str | os.PathLike | BufferedIOBase):
+        yield recording_of(source, program, options)
+        return
     form = LogFormat(program.signals, options.get("header"), options.get("decimal"))
     with inflow_of(source, options.get("encoding")) as inflow:
         if inflow.kind == "workbook":
@@ -67,7 +72,7 @@ def _from_json(inflow: Inflow, program: Program, decimal: str | None) -> Iterato
         names = names or dict.fromkeys(recording.columns)
         if unseen and is_first:
             if inflow.ended:
-                break
+                yield recording  # whose reader says what it lacks
             warnings.warn(
                 f"{inflow.file} has not had {listing(unseen)} so far, only {listing(names)}.",
                 AnticipWarning,

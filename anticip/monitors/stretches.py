@@ -1,6 +1,6 @@
 """Telemetry in memory that does not grow: stretches of runs, as `read_telemetry` has them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -16,6 +16,7 @@ from anticip.monitors.stamps import Stamps, elapsed, read_stamps
 from anticip.monitors.tape import Array
 from anticip.monitors.telemetry import (
     Options,
+    Signals,
     check_texts,
     counted,
     input_columns,
@@ -81,13 +82,20 @@ class Stretches:
     """Batches of about `size` samples at most. The `P(...)` terms are left to the caller.
 
     A run ends when the next begins. If they are `units`, they may take turns, and all end last.
+    `inspect` is shown each piece before it is read.
     """
 
     def __init__(
-        self, source: Stream, program: Program, options: Options, size: int, units: bool = False
+        self,
+        source: Stream | Signals,
+        program: Program,
+        options: Options,
+        size: int,
+        units: bool = False,
+        inspect: Callable[[Recording], None] | None = None,
     ) -> None:
         self._source, self._program, self._options = source, program, options
-        self._size, self._units = size, units
+        self._size, self._units, self._inspect = size, units, inspect
         self._period, self._step, self._longest = (
             0 if given is None else duration_ticks(given, keyword)
             for keyword, given in [
@@ -113,6 +121,8 @@ class Stretches:
     def __iter__(self) -> Iterator[list[Stretch | End]]:
         passed = 0
         for recording in recordings(self._source, self._program, self._options):
+            if self._inspect:
+                self._inspect(recording)
             columns, stamps = self._settled(recording)
             if not passed:
                 check_texts(recording, self._program, columns)

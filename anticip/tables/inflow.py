@@ -128,5 +128,5 @@ def inflow_of(source: Stream, encoding: str | None = None) -> Iterator[Inflow]:
         yield Inflow(stream, str(tidy(path.name)), encoding)
 
 
-def can_reread(source: Stream) -> bool:
+def can_reread(source: object) -> bool:
     return isinstance(source, str | os.PathLike) and Path(source).expanduser().is_file()

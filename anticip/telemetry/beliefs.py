@@ -26,10 +26,11 @@ class ReplayBeliefs(Beliefs):
         patterns: Array,
         kept: Floats,
         runs: Array | None = None,
+        timed: bool = True,
     ) -> None:
         self._layout, self._labels, self.dim, self.time_unit = wiring.layout, stamps, "time", None
         self._wiring, self.ticks, self._patterns, self._kept = wiring, ticks, patterns, kept
-        self.runs, self._exact = runs, wiring.solver.exact
+        self.runs, self.timed, self._exact = runs, timed, wiring.solver.exact
         self._nodes: dict[str, Floats] = {}
         self.log_evidence = kept[:, wiring.log]
 

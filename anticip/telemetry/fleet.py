@@ -29,7 +29,7 @@ from anticip.temporal.sharing import blaming, shared_out
 class FleetReplay:
     """A `Replay` with "unit" in front. `unit(label)` is one unit's own.
 
-    Where the units' stamps differ, the results are over "unit" and "sample", and filled up with NaN.
+    Where the units differ in their stamps, results are over "sample", and filled up with NaN.
     """
 
     def __init__(self, labels: Sequence[Any], members: Sequence[Replay]) -> None:

@@ -24,6 +24,7 @@ from anticip.telemetry.solver import Solver
 from anticip.temporal.ages import Ages, with_ages
 
 Columns = Mapping[Input, Array]
+UNTIMED = f"The model's parts age, which needs time stamps. {NO_STAMPS}"
 _TRIALS = 3
 _LEAST_STRIDE = 64
 
@@ -107,7 +108,7 @@ class Wiring:
 
     def check_timed(self, timed: bool) -> None:
         if self.solver.ages and not timed:
-            raise AnticipError(f"The model's parts age, which needs time stamps. {NO_STAMPS}")
+            raise AnticipError(UNTIMED)
 
     def posteriors(self, previous: Floats, current: Floats) -> dict[Input, Array]:
         """The columns of the `P(...)` terms, from kept answers."""

@@ -54,7 +54,9 @@ class Replay:
         self.time: Array = telemetry.stamps
         self.runs, self.timed = telemetry.runs, telemetry.timed
         runs = self._coordinates.get("run", [None])[-1]
-        self.beliefs = ReplayBeliefs(wiring, self.time, telemetry.ticks, patterns, kept, runs)
+        self.beliefs = ReplayBeliefs(
+            wiring, self.time, telemetry.ticks, patterns, kept, runs, self.timed
+        )
 
     def __len__(self) -> int:
         return len(self.time)

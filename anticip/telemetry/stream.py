@@ -93,7 +93,9 @@ class ReplayStream:
             new = [stamps, ticks, patterns, kept, *(columns[k] for k in self._signals), *values]
             self._tapes = [tape.widened(each) for tape, each in zip(self._tapes, new, strict=True)]
         # The tapes may share these arrays, and the caller is free to change its own.
-        beliefs = ReplayBeliefs(self._wiring, stamps.copy(), ticks, patterns, kept.copy())
+        beliefs = ReplayBeliefs(
+            self._wiring, stamps.copy(), ticks, patterns, kept.copy(), None, intake.timed
+        )
         impossible, start = beliefs.log_evidence == -np.inf, self.count
         self.count += len(ticks)
         self.impossible += int(np.count_nonzero(impossible))
