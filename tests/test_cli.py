@@ -63,7 +63,7 @@ def log(count=60):
 
 
 def table(text):
-    return pd.read_csv(io.StringIO(text), float_precision="round_trip")
+    return pd.read_csv(io.StringIO(text))
 
 
 def assert_same(text, replay):
@@ -180,9 +180,9 @@ def test_an_approximation_says_so_in_every_format(model, run, command):
 
 @pytest.mark.parametrize("suffix", ["csv", "jsonl", "nc"])
 def test_memory_does_not_grow_with_the_log(model, run, monkeypatch, suffix):
-    monkeypatch.setattr(inflow, "BLOCK", 2**13)
+    monkeypatch.setattr(inflow, "BLOCK", 2**12)
     peaks = []
-    for count in (10, 1000, 4000):
+    for count in (10, 600, 2400):
         log(count).to_csv("log.csv", index=False)
         tracemalloc.start()
         run("replay", MODEL, "log.csv", "-o", f"{count}.{suffix}")

@@ -48,10 +48,8 @@ def run(options: argparse.Namespace) -> int:
     reading = arguments.log_options(options)
     reading["run"], label = column, "unit" if options.unit else "run"
     answers = (
-        Answers({"time": stamps} | ({label: labels} if column else {}), *rest)
-        for labels, stamps, *rest in flow(
-            wiring, arguments.source(options.log), reading, bool(options.unit), ages
-        )
+        Answers({"time": each.stamps} | ({label: each.labels} if column else {}), *each[2:])
+        for each in flow(wiring, arguments.source(options.log), reading, bool(options.unit), ages)
     )
     heading = Heading(model.name, "sample", [model.nodes[name] for name in nodes], model.monitors)
     return write(heading, answers, form, options, [options.model, options.log, options.ages])

@@ -27,7 +27,7 @@ def from_records(file: str, records: Records, decimal: str | None) -> Recording:
 
 
 def _flat(row: dict[str, Any], depth: int = 0) -> dict[str, Any]:
-    found = {}
+    found: dict[str, Any] = {}
     for name, value in row.items():
         if isinstance(value, dict) and depth < _DEEPEST:
             found |= {f"{name}.{key}": each for key, each in _flat(value, depth + 1).items()}

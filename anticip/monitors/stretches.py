@@ -69,7 +69,8 @@ class _Clock:
 
     def finish(self) -> Iterator[list[Stretch | End]]:
         if self._resampler:
-            yield from ([each] for each in self._on_grid(self._resampler.finish()))
+            for stretch in self._on_grid(self._resampler.finish()):
+                yield [stretch]
         yield [End(self._label)]
 
     def _on_grid(self, parts: Iterator[tuple[Array, dict[Input, Array]]]) -> Iterator[Stretch]:

@@ -19,7 +19,7 @@ from anticip.inference.wide import Settings
 from anticip.model import Model, Snapshot
 from anticip.monitors.tape import Array
 from anticip.monitors.telemetry import Options, Run, Telemetry, read_telemetry
-from anticip.telemetry.loop import Loop, Wiring
+from anticip.telemetry.loop import Chunk, Loop, Wiring
 from anticip.telemetry.result import Replay
 from anticip.temporal.ages import Ages, AgeTable, read_ages
 from anticip.temporal.fleet_beliefs import FleetBeliefs, Units
@@ -131,7 +131,9 @@ def replay_fleet(
         results = [fresh.rewired(w).run(m.telemetry) for w, m in zip(wirings, members, strict=True)]
     else:
         found = shared_out(partial(_on_worker, snapshot, evidence, settings), members, client)
-        results = [(wiring.patterns.numbers(x.keys)[x.patterns], x.kept, x.verdicts) for x in found]
+        results = [
+            Chunk(wiring.patterns.numbers(x.keys)[x.patterns], x.kept, x.verdicts) for x in found
+        ]
         for own, each in zip(wirings, found, strict=True):
             own.solver.exact &= each.exact
     runs = zip(wirings, members, results, strict=True)

@@ -172,7 +172,7 @@ class Convoy:
         asked = [(node,) for node in range(len(persistence.nodes))] + [b.scope for b in blocks]
         factors += pad(sizes, asked + [factor.scope for factor in factors])
         plan = plan_for(sizes, asked, factors, _MOST_PRODUCTS, cases)
-        return plan and cls(persistence, blocks, Circuit(plan, factors))
+        return cls(persistence, blocks, Circuit(plan, factors)) if plan else None
 
     @property
     def room(self) -> int:

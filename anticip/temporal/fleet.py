@@ -54,7 +54,7 @@ def forecast_fleet(
     answers = shared_out(partial(_answers, request), members, client)
     return FleetBeliefs(
         Units([member.label for member in members], [times] * len(members)),
-        [Beliefs(layout, *answer, times, snapshot.time_unit) for answer in answers],
+        [Beliefs(layout, v, log, error, times, snapshot.time_unit) for v, log, error in answers],
     )
 
 

@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 
 from anticip.errors import AnticipError
 
-Unit, Found = TypeVar("Unit"), TypeVar("Found")
+Unit = TypeVar("Unit")
+Found = TypeVar("Found")
 _SHARES_A_THREAD = 2  # each share compiles the model, so they are few
 
 

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from anticip.circuit.swarm import generator
 from anticip.errors import AnticipError, TooWide
+from anticip.inference.beliefs import Beliefs
 from anticip.inference.static import check_question
 from anticip.model import Model
 from anticip.temporal.forecast import forecast
