@@ -3,6 +3,7 @@
 import functools
 import sys
 import time
+import timeit
 
 import numpy as np
 import synthetic
@@ -38,8 +39,8 @@ def exhaustive(matrix, weights, costs):
 
 
 def timed(job):
-    start = time.process_time()
-    return job(), time.process_time() - start
+    """The least of three runs, in seconds."""
+    return min(timeit.repeat(job, timer=time.process_time, number=1, repeat=3))
 
 
 def main():
@@ -54,22 +55,35 @@ def main():
         figure = f"{mean:.2%} above the optimum (worst {max(worst, 0):.2%}; greedy {greedy:.2%})"
         rows.append((f"Trees, {faults} faults by {tests} tests", figure, "2%", mean <= 0.02))
 
-    model, building = timed(synthetic.wide_dmatrix)
-    ac.testability(ac.examples.load("car"))
+    model, building = synthetic.wide_dmatrix(), timed(synthetic.wide_dmatrix)
     for name, job, most in (
         ("Report", lambda: ac.testability(model)._repr_html_(), 5),
         ("Tree", lambda: ac.decision_tree(model), 15),
     ):
-        took = timed(job)[1]
+        took = timed(job)
         figure = f"{took:.2f} s, {took / building:.1f} times building the model"
         rows.append((f"{name}, 1,000 by 500", figure, f"{most} times", took <= most * building))
+
+    plain, confirmed = (ac.decision_tree(model, confirm=each) for each in (False, True))
+    figure = "; ".join(
+        f"{name} {tree.accuracy:.0%} right in {tree.expected_tests:.1f} runs"
+        for name, tree in (("plain", plain), ("confirmed", confirmed))
+    )
+    rows.append(
+        (
+            "Noisy tests, 1,000 by 500",
+            figure,
+            "confirming helps",
+            confirmed.accuracy > plain.accuracy,
+        )
+    )
 
     car, curve = ac.examples.load("aged car"), ac.Exponential(0.09)
     plan = functools.partial(
         ac.plan_repair, car, "Battery", horizon=28, punish=3, fix=0.7, replace=1
     )
-    took = min(timed(plan)[1] for _ in range(5))
-    sampling = timed(lambda: simulate(plan(), curve))[1]
+    took = timed(plan)
+    sampling = timed(lambda: simulate(plan(), curve))
     figure = f"{took * 1000:.1f} ms, {sampling / took:.0f} times faster than simulating one policy"
     rows.append(("Repair plan", figure, "5 times", sampling >= 5 * took))
 

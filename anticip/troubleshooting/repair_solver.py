@@ -32,7 +32,7 @@ class Life(NamedTuple):
 
     def hazard(self, waits: Floats) -> Floats:
         if self.age is None:
-            return self.power * self.curve.cumulative_hazard(waits)
+            return self.power * np.minimum(self.curve.cumulative_hazard(waits), 1e100)
         return self.curve.cumulative_hazard(self.age + waits) - self.curve.cumulative_hazard(
             self.age
         )

@@ -3,13 +3,14 @@
 import json
 from collections import deque
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from anticip.errors import AnticipError, EvidenceError, ImpossibleEvidence, listing
 from anticip.inference.evidence import Evidence, describe
@@ -29,6 +30,8 @@ NO_FAULT = "no fault"
 SUFFIXES = (".svg", ".dot", ".json", ".csv", ".tsv", ".xlsx")
 _EFFORT = 3000  # points looked at to improve the first tree
 SHOWN_TESTS = 25
+_UNCONFIRMED = "No test is run twice, so one false alarm or miss can lead to a wrong conclusion."
+_CONFIRMED = "An outcome marked 'twice' counts only if the test fails again within two more runs."
 _WORTH_NAMING = 0.2  # the probability from which a leaf names a fault that the plan had cleared
 
 
@@ -56,7 +59,7 @@ class DecisionTree:
 
     @property
     def depth(self) -> int:
-        """The most tests on a path."""
+        """The most tests on a path, not counting repeats."""
         return max(step.depth for step in self.steps)
 
     def follow(self, outcomes: Mapping[str, str] | None = None) -> Step:
@@ -77,7 +80,9 @@ class DecisionTree:
             for outcome, place in step.next.items():
                 after = self.steps[place]
                 then = (None, after.conclusion) if after.test is None else (place + 1, "")
-                rows.append((number, step.test, step.cost, outcome, *then, after.probability))
+                rows.append(
+                    (number, step.test, step.cost, step.said(outcome), *then, after.probability)
+                )
         rows = rows or [(1, "", 0.0, "", None, self.steps[0].conclusion, 1.0)]
         columns = ["step", "test", "cost", "outcome", "go_to", "conclusion", "probability"]
         return pd.DataFrame(rows, columns=columns).astype({"go_to": "Int64"}).set_index("step")
@@ -139,6 +144,7 @@ def decision_tree(
     tests: Chosen = None,
     weights: Weights | None = None,
     no_fault: float = 0.0,
+    confirm: bool = False,
     noise: float = 0.15,
     effort: float = 1.0,
     at: float | None = None,
@@ -152,6 +158,9 @@ def decision_tree(
     An outcome clears a fault if it is under `noise` times as likely as with some other fault.
     Likelier outcomes are planned for, so a fault can end at several leaves. `expected_cost` and
     `accuracy` count every error. `effort` scales the search; with 0 the tree is greedy.
+
+    With `confirm`, a test that gives false alarms counts as failed only if it then fails again,
+    within two more runs. That helps long paths a lot, if the runs do err independently.
     """
     check_question("decision_tree", model)
     if not isinstance(evidence, Mapping | None):
@@ -160,6 +169,7 @@ def decision_tree(
         raise AnticipError("no_fault= and noise= are probabilities below 1.")
     effort, evidence = positive(effort, "effort=", or_zero=True), evidence or {}
     seen = responses(model, evidence, faults, tests, weights, ("single_fault", "rate"), at)
+    seen, runs, repeated = _confirming(seen, confirm)
     rows = slice(len(seen.modes) + (no_fault > 0))
     findings = seen.findings[rows]
     with np.errstate(divide="ignore"):
@@ -176,33 +186,47 @@ def decision_tree(
         tree_search.planned(seen.outcomes[rows], noise), masses.clip(1e-12), seen.costs, noise
     )
     root = search.run(suspects, effort * _EFFORT)
-    steps, accuracy = _steps(root, seen, masses)
-    tested = [step for step in steps if step.test is not None]
+    steps, figures = _steps(root, seen, masses, runs, repeated)
     assumed = "one fault or none" if no_fault else "exactly one fault"
     return DecisionTree(
         steps,
-        sum(step.probability * step.cost for step in tested) + 0.0,
-        sum(step.probability for step in tested) + 0.0,
-        accuracy,
+        *figures,
         root.proven,
         seen.exact,
         (
-            f"It assumes {assumed}, weighted by {seen.basis}, and tests that err independently. "
-            "No test is run twice, so a false alarm or a miss can lead to a wrong conclusion.",
+            f"It assumes {assumed}, weighted by {seen.basis}, and tests that err independently.",
+            _CONFIRMED if repeated.any() else _UNCONFIRMED,
             *seen.notes,
         ),
     )
 
 
+def _confirming(seen: Responses, confirm: bool) -> tuple[Responses, Floats, NDArray[np.bool_]]:
+    """The responses once failures are confirmed, the mean runs, and which tests are repeated."""
+    shape = seen.outcomes.shape
+    if not confirm:
+        return seen, np.broadcast_to(1.0, shape[:2]), np.zeros(shape[1], bool)
+    passes = np.arange(shape[2]) == np.array([t.axis.healthy for t in seen.tests]).reshape(-1, 1)
+    fails = (seen.outcomes * ~passes).sum(axis=2)
+    repeated = (fails[-1] > 0) & (fails[-1] < 0.5)
+    overturned = ((1 - fails) ** 2 * repeated)[..., None]
+    outcomes = seen.outcomes + overturned * np.where(passes, fails[..., None], -seen.outcomes)
+    return replace(seen, outcomes=outcomes), 1 + repeated * fails * (2 - fails), repeated
+
+
 def _steps(
-    root: tree_search.Point, seen: Responses, masses: Floats
-) -> tuple[tuple[Step, ...], float]:
-    """The tree level by level, with the true probabilities, and its accuracy."""
+    root: tree_search.Point,
+    seen: Responses,
+    masses: Floats,
+    runs: Floats,
+    repeated: NDArray[np.bool_],
+) -> tuple[tuple[Step, ...], tuple[float, float, float]]:
+    """The tree level by level, with the true probabilities; and its cost, runs and accuracy."""
     labels = [*(mode.label for mode in seen.modes), NO_FAULT]
     nodes = [*(mode.node.name for mode in seen.modes), None]
     tests: list[Step] = []
     leaves: list[Step] = []
-    accuracy = 0.0
+    cost = count = accuracy = 0.0
     # Each entry ends with the branches of its parent and its outcome, to be told where it went.
     waiting = deque[tuple[tree_search.Point | None, Floats, int, dict[str, int], str]]()
     waiting.append((root, masses, 0, {}, ""))
@@ -213,7 +237,13 @@ def _steps(
             if len(tests) == tree_search.MOST_STEPS:
                 raise tree_search.too_large()
             before[outcome], test = len(tests), seen.tests[point.test]
-            step = Step(test.name, float(seen.costs[point.test]), {}, {}, {}, {}, total, depth)
+            price, times = (
+                float(seen.costs[point.test]),
+                float(here @ runs[: len(here), point.test]),
+            )
+            cost, count = cost + price * times, count + times
+            twice = [x for x in test.states if repeated[point.test] and x != test.healthy]
+            step = Step(test.name, price, {}, twice, {}, {}, {}, total, depth)
             tests.append(step)
             for index, state in enumerate(test.states):
                 after = here * seen.outcomes[: len(here), point.test, index]
@@ -229,7 +259,7 @@ def _steps(
             for rows in (named, [row for row in likely if row not in named])
         )
         where = {labels[row]: name for row in (*named, *likely) if (name := nodes[row])}
-        leaves.append(Step(None, 0.0, {}, suspects, others, where, total, depth))
+        leaves.append(Step(None, 0.0, {}, [], suspects, others, where, total, depth))
     for step in tests:
         step.next.update({k: len(tests) + ~to for k, to in step.next.items() if to < 0})
-    return (*tests, *leaves), min(accuracy, 1.0)
+    return (*tests, *leaves), (cost, count, min(accuracy, 1.0))

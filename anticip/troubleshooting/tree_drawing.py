@@ -23,6 +23,8 @@ class Step(NamedTuple):
     cost: float
     next: dict[str, int]
     """For each outcome, the place of the step that follows."""
+    confirm: list[str]
+    """The outcomes that count only if the test fails again within two more runs."""
     suspects: dict[str, float]
     """The faults that a conclusion names, with their probabilities there, the likeliest first."""
     others: dict[str, float]
@@ -32,6 +34,9 @@ class Step(NamedTuple):
     probability: float
     """Of coming to this step."""
     depth: int
+
+    def said(self, outcome: str) -> str:
+        return f"{outcome} twice" if outcome in self.confirm else outcome
 
     @property
     def conclusion(self) -> str:
@@ -147,7 +152,7 @@ def lay_out(steps: Sequence[Step], most: int | None, unfolded: Sequence[int] = (
         y += height + _GAP
         if place in opened:
             branches = sorted(step.next.items(), key=lambda pair: tests[pair[1]])
-            names = [_short(name, _LONGEST_OUTCOME) for name, _ in branches]
+            names = [_short(step.said(name), _LONGEST_OUTCOME) for name, _ in branches]
             indents = [_STEM + 14 + max(map(_width, names))] * len(names)
             indents[-1] *= not tests[branches[-1][1]]
             below = zip([to for _, to in branches], [box] * len(names), names, indents, strict=True)
@@ -229,5 +234,8 @@ def to_dot(steps: Sequence[Step]) -> str:
         label = quoted(*(f"{line.text} {line.figure}".strip() for line in _lines(step, None)))
         look = f'style=rounded, color="{_TEST}"' if step.next else f'color="{_FAULT}"'
         rows.append(f"  {place} [label={label}, {look}];")
-        rows += [f"  {place} -> {to} [label={quoted(name)}];" for name, to in step.next.items()]
+        rows += [
+            f"  {place} -> {to} [label={quoted(step.said(name))}];"
+            for name, to in step.next.items()
+        ]
     return "\n".join([*rows, "}", ""])

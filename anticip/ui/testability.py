@@ -1,6 +1,7 @@
 """The sheet that reports what the tests detect and isolate, and draws the decision tree."""
 
 import base64
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import traitlets
@@ -23,6 +24,7 @@ class Choices(NamedTuple):
     """Whether all faults weigh the same."""
     given: bool = False
     """Whether the tree starts from the findings."""
+    confirm: bool = False
 
 
 class Testability(SlowPanel[analysis.Testability | DecisionTree]):
@@ -45,13 +47,17 @@ class Testability(SlowPanel[analysis.Testability | DecisionTree]):
         super().refresh()
 
     def work(self, question: Question) -> analysis.Testability | DecisionTree:
-        page, equal, given = question.options
+        page, equal, given, confirm = question.options
         options: dict[str, Any] = {"weights": "equal" if equal else None}
         if page == "report":
             return analysis.testability(question.model, **options)
         if given:
             options |= {"evidence": question.evidence, "at": question.at}
-        return decision_tree(question.model, **options)
+        tree = decision_tree(question.model, confirm=confirm, **options)
+        if given and (question.do or question.elsewhen):
+            left_out = "Forced states, repairs and findings at other times are left out."
+            return replace(tree, notes=(*tree.notes, left_out))
+        return tree
 
     def present(self, found: analysis.Testability | DecisionTree | None) -> None:
         self._unfolded = []
@@ -71,8 +77,8 @@ class Testability(SlowPanel[analysis.Testability | DecisionTree]):
         self.show(result={"figures": [*figures.items()], "notes": tree.notes, "svg": svg})
 
     @command
-    def choose(self, page: str, equal: bool, given: bool) -> None:
-        self._choices = Choices(page, equal, given)
+    def choose(self, page: str, equal: bool, given: bool, confirm: bool = False) -> None:
+        self._choices = Choices(page, equal, given, confirm)
         self.uses_findings = given and page == "tree"
 
     @command

@@ -61,6 +61,25 @@ def test_a_fault_that_a_test_sees_half_the_time_is_on_both_branches():
         assert list(tree.follow({"T0": outcome, "T1": "fail"}).suspects) == ["A"]
 
 
+def test_confirming_failures_agrees_with_a_simulated_technician():
+    model, rng = wide_dmatrix(40, 25, seen=5), np.random.default_rng(0)
+    faults = [name for name, node in model.nodes.items() if node.is_health]
+    tree = ac.decision_tree(model, weights="equal", confirm=True, effort=0)
+    runs, right = [], []
+    for fault in faults * 100:
+        step, count = tree.steps[0], 0
+        while step.test:
+            fails = rng.random(3) < (0.95 if fault in model.nodes[step.test].parents else 0.02)
+            count += 1 + fails[0] + (fails[0] and not fails[1])
+            step = tree.steps[step.next["fail" if fails[0] and fails[1:].any() else "pass"]]
+        runs.append(count)
+        right.append(fault in step.suspects)
+    assert tree.expected_tests == pytest.approx(np.mean(runs), rel=0.01)
+    assert tree.accuracy == pytest.approx(np.mean(right), abs=0.02)
+    assert tree.accuracy > ac.decision_tree(model, weights="equal", effort=0).accuracy + 0.05
+    assert "fail twice" in tree.to_pandas()["outcome"].tolist()
+
+
 def test_no_fault_is_a_conclusion_on_request():
     model = ac.examples.load("radio")
     tree = ac.decision_tree(model, no_fault=0.5)

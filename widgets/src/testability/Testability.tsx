@@ -5,7 +5,7 @@ import { Button, Choice, Section } from "../controls";
 import { Cover } from "../frames";
 import { Slow } from "../Slow";
 
-type Choices = { page: "report" | "tree"; equal: boolean; given: boolean };
+type Choices = { page: "report" | "tree"; equal: boolean; given: boolean; confirm: boolean };
 type Row = {
   names: [label: string, node: string][];
   nodes: string[];
@@ -120,6 +120,7 @@ function ReportPage({ report }: { report: Report }) {
 
 function TreePage({ tree }: { tree: Tree }) {
   const bridge = useBridge();
+  const choices = useTrait<Choices>("choices");
   const click = ({ target }: MouseEvent) => {
     const { node, step } =
       (target as Element).closest<SVGElement>("[data-node], [data-step]")?.dataset ?? {};
@@ -135,6 +136,14 @@ function TreePage({ tree }: { tree: Tree }) {
         // tree_drawing.py escapes every name
         dangerouslySetInnerHTML={{ __html: tree.svg }}
       />
+      <label>
+        <input
+          type="checkbox"
+          checked={choices.confirm}
+          onChange={() => bridge.call("choose", { ...choices, confirm: !choices.confirm })}
+        />
+        Confirm failures
+      </label>
       <small>{tree.notes.join(" ")}</small>
     </div>
   );
