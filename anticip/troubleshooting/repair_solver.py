@@ -44,7 +44,7 @@ class Life(NamedTuple):
         """The waits at which S drops."""
         ages = self.curve.ages if isinstance(self.curve, KaplanMeier) else ()
         waits = np.array(ages) - (self.age or 0.0)
-        return waits[(waits > 0) & (waits <= horizon * (1 + _THIN))]
+        return np.asarray(waits[(waits > 0) & (waits <= horizon * (1 + _THIN))])
 
 
 @dataclass(frozen=True)

@@ -219,9 +219,10 @@ class Testability:
             f"<Testability of {faults:,} faults by {tests:,} tests"
             f"{'' if self.exact else ' (approximate)'}: "
             f"{percent(self.detection_coverage)} detected, "
-            f"{percent(self.isolation_coverage)} of that isolated; {len(self.undetected):,} "
-            f"undetected, {len(self.ambiguity_groups):,} ambiguity groups, "
-            f"{len(self.redundant_tests):,} redundant tests>"
+            f"{percent(self.isolation_coverage)} of that isolated; "
+            f"undetected {len(self.undetected):,}, "
+            f"ambiguity groups {len(self.ambiguity_groups):,}, "
+            f"redundant tests {len(self.redundant_tests):,}>"
         )
 
     def _repr_html_(self) -> str:

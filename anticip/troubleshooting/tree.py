@@ -115,8 +115,8 @@ class DecisionTree:
     @property
     def summary(self) -> str:
         return (
-            f"expected cost {self.expected_cost:.4g} in {self.expected_tests:.3g} tests "
-            f"({self.depth:,} at most); ends at {self.expected_suspects:.3g} suspects on average, "
+            f"expected cost {self.expected_cost:.4g} in {self.expected_tests:.3g} runs "
+            f"(depth {self.depth:,}); ends at {self.expected_suspects:.3g} suspects on average, "
             f"which include the fault {percent(self.accuracy)} of the time"
         ) + ("" if self.exact else " (approximate)")
 
@@ -191,7 +191,7 @@ def decision_tree(
     return DecisionTree(
         steps,
         *figures,
-        root.proven,
+        root.proven and not repeated.any(),  # the search does not price the repeats
         seen.exact,
         (
             f"It assumes {assumed}, weighted by {seen.basis}, and tests that err independently.",

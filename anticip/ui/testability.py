@@ -69,7 +69,7 @@ class Testability(SlowPanel[analysis.Testability | DecisionTree]):
     def _show_tree(self, tree: DecisionTree) -> None:
         figures = {
             "Expected cost": f"{tree.expected_cost:.3g}",
-            f"Tests run, {tree.depth:,} at most": f"{tree.expected_tests:.3g}",
+            f"Test runs (depth {tree.depth:,})": f"{tree.expected_tests:.3g}",
             "Suspects at the end": f"{tree.expected_suspects:.3g}",
             "Fault is among them": percent(tree.accuracy),
         }

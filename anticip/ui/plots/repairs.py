@@ -123,5 +123,5 @@ def _tree(tree: DecisionTree, *, k: int = SHOWN_TESTS) -> Any:
     for align, texts in (("left", left), ("right", right)):
         xs, ys, words = map(list, zip(*texts, strict=True))
         look = {"text_font": {"value": style.FONT}, "text_font_size": "11px", "color": _INK}
-        figure.text(xs, ys, words, text_align=align, text_baseline="bottom", **look)
+        figure.text(xs, ys, words, text_align=align, text_baseline="bottom", y_offset=2, **look)
     return figure
