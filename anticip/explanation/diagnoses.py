@@ -3,15 +3,13 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from numbers import Integral
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from anticip.errors import AnticipError
 from anticip.explanation.assignments import likeliest, log_total
 from anticip.explanation.question import Case, Question, SingleFault
-from anticip.explanation.results import Result
+from anticip.explanation.results import Result, count_of
 from anticip.inference.choices import Chosen, faults_of
 from anticip.inference.evidence import Evidence, describe
 from anticip.model import Model
@@ -91,10 +89,8 @@ def diagnoses(
     than k. The evidence and the other keywords are those of `infer`.
     """
     question = Question("diagnoses", model, evidence, at, do, single_fault)
-    if not isinstance(k, Integral) or not 1 <= k <= MOST_DIAGNOSES:
-        raise AnticipError(f"k= must be a whole number from 1 to {MOST_DIAGNOSES:,}, not {k!r}.")
     nodes = {question.number(node.name): node for node in faults_of(model, faults)}
-    found, proven = likeliest(question, list(nodes), int(k))
+    found, proven = likeliest(question, list(nodes), count_of(k, MOST_DIAGNOSES))
     assumed, spans, ranked = log_total(question, question.assumed), question.layout.spans, []
     asked = np.r_[tuple(spans[number] for number in nodes)]
     for weight, states in found:

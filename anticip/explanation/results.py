@@ -1,12 +1,20 @@
 """What the results of this package share: a title over a table."""
 
 from html import escape
+from numbers import Integral
 from typing import TYPE_CHECKING
 
+from anticip.errors import AnticipError
 from anticip.inference.evidence import Not
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+def count_of(k: object, most: int = 10**6) -> int:
+    if not isinstance(k, Integral) or not 1 <= int(k) <= most:
+        raise AnticipError(f"k= must be a whole number from 1 to {most:,}, not {k!r}.")
+    return int(k)
 
 
 def wording(finding: object) -> str:

@@ -13,7 +13,7 @@ from anticip.errors import AnticipError
 from anticip.explanation.parameters import Parameter
 from anticip.explanation.question import Case, Question, SingleFault
 from anticip.explanation.response import Response
-from anticip.explanation.results import Result
+from anticip.explanation.results import Result, count_of
 from anticip.inference.choices import Aim
 from anticip.inference.evidence import Evidence
 from anticip.model import Model
@@ -71,7 +71,7 @@ class Sensitivity(Result):
     def top(self, k: int = 10) -> list[Swing]:
         """The bars of the tornado: the k widest swings. A row of two entries counts once."""
         ranked, moving = self._ranked(distinct=True)
-        return self._swings(ranked[: min(k, moving)])
+        return self._swings(ranked[: min(count_of(k), moving)])
 
     @property
     def varied(self) -> str:

@@ -49,9 +49,9 @@ class Tuning(Result):
         ends = [response.at(np.full(len(old), end))[chosen] for end in (0.0, 1.0)]
         beliefs = np.concatenate([[self.belief], *ends])
         self.reach = float(beliefs.min()), float(beliefs.max())
-        self._is_met = abs(to - self.belief) <= 1e-12 * min(to, 1 - to)
+        self.is_met = abs(to - self.belief) <= 1e-12 * min(to, 1 - to)
         self._new = response.solve(to)
-        chosen = chosen[(self._new[chosen] >= 0) & (self._new != old)[chosen] & (not self._is_met)]
+        chosen = chosen[(self._new[chosen] >= 0) & (self._new != old)[chosen] & (not self.is_met)]
         old, new = old[chosen], self._new[chosen]
         distances = np.abs(log(new * (1 - old)) - log(old * (1 - new)))
         order = np.lexsort((np.abs(new - old), distances.astype(np.float32)))
@@ -92,7 +92,7 @@ class Tuning(Result):
 
     @property
     def title(self) -> str:
-        if self._is_met:
+        if self.is_met:
             return f"P({self.target}) is {self.to:.4g} already"
         aim = f"P({self.target}) from {self.belief:.4g} to {self.to:.4g}"
         if self:

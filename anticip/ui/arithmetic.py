@@ -1,12 +1,34 @@
 """The sheet that shows the arithmetic circuit."""
 
+import contextlib
+
 import traitlets
 
+from anticip.errors import AnticipError, TooWide
+from anticip.explanation.arithmetic import arithmetic_circuit
+from anticip.ui.reasons import terms
 from anticip.ui.slow import Question, SlowPanel
 
 
-class Arithmetic(SlowPanel[object]):
+class Arithmetic(SlowPanel[dict[str, object]]):
+    """The whole circuit, or where that is too large, the part for the selection."""
+
     view = traitlets.Unicode("arithmetic").tag(sync=True)
 
-    def work(self, question: Question) -> object:
-        return len(question.evidence)
+    def options(self) -> list[str]:
+        return list(self.session.selection)
+
+    def work(self, question: Question) -> dict[str, object]:
+        model = question.model
+        if not model.nodes:
+            raise AnticipError("Add some nodes, and their circuit is drawn here.")
+        selected = [name for name in question.options if name in model.nodes]
+        part = [*dict.fromkeys([*selected, *question.findings])]
+        for nodes in [None, part] if part else [None]:
+            with contextlib.suppress(TooWide):
+                found = arithmetic_circuit(model, question.evidence, nodes=nodes, **terms(question))
+                return {"svg": found.to_svg(), "whole": not nodes, "elsewhen": question.elsewhen}
+        raise TooWide(
+            "This circuit is too large to draw. Select a node with few ancestors, and keep few "
+            "findings, to see their part of it."
+        )
