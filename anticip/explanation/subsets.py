@@ -39,17 +39,19 @@ class Subsets:
             node, weights = question.number(name), likelihood(layout.nodes[name], finding)
             self._terms[node] = [Factor((node,), scaled(weights)[0])]
         self._spans = layout.spans
+        self._apart: set[int] = set()
         self._columns: Places | slice = slice(None)
         if wide.is_narrow(question.ready):
             self._circuit = question.ready.circuit
             return
         nodes = network.ancestry([*self._terms, *question.ancestry(wanted)])
-        inner, apart = wanted.union(*(network.parents[node] for node in nodes)), set()
+        inner = wanted.union(*(network.parents[node] for node in nodes))
         for node, state in question.fixed([n for n in self._terms if n not in inner]).items():
             if (chain := network.families[node].chain) and chain.is_product(state):
                 self._terms[node] = product_factors(chain, network.parents[node], state)
-                apart.add(node)
-        nodes, sizes = [node for node in nodes if node not in apart] or nodes, list(layout.sizes)
+                self._apart.add(node)
+        nodes = [node for node in nodes if node not in self._apart] or nodes
+        sizes = list(layout.sizes)
         factors, asked = network.factors(nodes, {}, sizes), sorted(nodes)
         plan = fitting_plan(sizes, [(node,) for node in asked], factors)
         self._circuit, self._columns = Circuit(plan, factors), columns_of(layout, asked)
@@ -57,32 +59,46 @@ class Subsets:
     def totals(self, side: Floats | float = 1.0) -> Totals:
         """With a further likelihood, which is never left out."""
         base, width = log(self._assumed * side), len(self._assumed)
-        terms = list(self._terms.values())
+        nodes, step = list(self._terms), max(1, _AT_ONCE // width)
+        chunks = [nodes[start : start + step] for start in range(0, len(nodes), step)]
         # A zero cannot be divided out, so zeros are counted.
-        whole, zeros = np.zeros(width + 1), np.zeros(width + 1)
-        step = max(1, _AT_ONCE // width)
-        for start in range(0, len(terms), step):
-            logs = self._logs(terms[start : start + step])
+        whole, zeros = np.zeros((2, width + 1))
+        for logs in map(self._logs, chunks):
             whole += logs.sum(axis=0, where=logs > -np.inf)
             zeros += (logs == -np.inf).sum(axis=0)
-        ends = self._run(base, np.array([np.where(zeros, -np.inf, whole), 0 * whole]))
-        without, alone = np.empty((2, len(terms)))
-        for start in range(0, len(terms), step):
-            logs = self._logs(terms[start : start + step])
+        ends, slopes = np.array([np.where(zeros, -np.inf, whole), 0 * whole]), np.zeros((2, width))
+        slopes[:, self._columns], totals = self._circuit.log_derivatives(self._rows(base, ends))
+        without: list[float] = []
+        alone: list[float] = []
+        for chunk in chunks:
+            logs = self._logs(chunk)
             rest = np.minimum(whole - np.where(logs > -np.inf, logs, 0), 0)
             rest[zeros > (logs == -np.inf)] = -np.inf
-            without[start : start + step] = self._run(base, rest)
-            alone[start : start + step] = self._run(base, logs)
-        return Totals(float(ends[0]), float(ends[1]), without, alone)
+            without += self._each(chunk, base, rest, slopes[0])
+            alone += self._each(chunk, base, logs, slopes[1])
+        together, nothing = (totals + ends[:, -1]).tolist()
+        return Totals(together, nothing, np.array(without), np.array(alone))
 
-    def _logs(self, terms: list[list[Factor]]) -> Floats:
+    def _logs(self, nodes: list[int]) -> Floats:
         """A row of log likelihoods for each finding, and in a last column its constant."""
-        rows = np.ones((len(terms), len(self._assumed) + 1))
-        for row, factors in zip(rows, terms, strict=True):
-            for scope, table in factors:
+        rows = np.ones((len(nodes), len(self._assumed) + 1))
+        for row, node in zip(rows, nodes, strict=True):
+            for scope, table in self._terms[node]:
                 row[self._spans[scope[0]] if scope else -1] = table
         return log(rows)
 
-    def _run(self, base: Floats, logs: Floats) -> Floats:
-        likelihoods = np.exp((logs[:, :-1] + base)[:, self._columns])
-        return self._circuit.log_totals(likelihoods) + logs[:, -1]
+    def _rows(self, base: Floats, logs: Floats) -> Floats:
+        return np.exp((logs[:, :-1] + base)[:, self._columns])
+
+    def _each(self, nodes: list[int], base: Floats, logs: Floats, slopes: Floats) -> list[float]:
+        """The totals of rows that each differ in one finding from the row that gave the slopes.
+
+        A total is linear in one node's likelihoods, so only findings that fell apart need a run.
+        """
+        found, apart = logs[:, -1].copy(), np.array([node in self._apart for node in nodes])
+        if apart.any():
+            found[apart] += self._circuit.log_totals(self._rows(base, logs[apart]))
+        for row in np.flatnonzero(~apart):
+            span = self._spans[nodes[row]]
+            found[row] += np.logaddexp.reduce(slopes[span] + base[span] + logs[row, span])
+        return list(found)

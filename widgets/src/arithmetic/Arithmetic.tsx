@@ -32,7 +32,7 @@ export function Arithmetic() {
             <figure
               className={classes("ac-circuit", fits && "ac-fitted")}
               onPointerOver={trace}
-              // diagram.py escapes all text
+              // diagram.py escapes all text.
               dangerouslySetInnerHTML={{ __html: svg }}
             />
           </>
