@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 START = """
 import anticip as ac
 model = ac.examples.load("cooling")
-bench = ac.Workbench(model)
+ac.Workbench(model)
 """
 
 
