@@ -2,10 +2,10 @@
 
 ANTICIP_CORPUS=folder python benchmarks/learning.py
 
-pyAgrum runs on fewer cases, and its time is scaled. Times are of the processor, over all threads.
+pyAgrum runs on fewer cases, and its time is scaled. Ours is a whole run from uniform tables, with
+reading and compiling, over its iterations. Times are of the processor, over all threads.
 """
 
-import sys
 import tempfile
 import time
 import warnings
@@ -14,11 +14,11 @@ from pathlib import Path
 import numpy as np
 import pyagrum
 from peers import bnlearn, to_pyagrum
+from targets import at_least, finish
 
 import anticip as ac
 
 CASES, PEER_CASES, MISSING = 10_000, 100, 0.3
-TARGET = 100
 
 
 def timed(job):
@@ -59,6 +59,8 @@ if __name__ == "__main__":
 
     fresh = ac.sample(truth, 50_000, seed=1)
     true, learnt = (ac.infer(model, fresh).log_evidence for model in (truth, found.model))
+    assert found.converged
     print(f"\nFrom uniform tables it converged in {found.iterations} iterations, ", end="")
-    print(f"{np.mean(true - learnt):.3f} nats a case from the true network. Target: {TARGET}×")
-    sys.exit(theirs / ours < TARGET or not found.converged)
+    print(f"{np.mean(true - learnt):.3f} nats a case from the true network.")
+    at_least("An iteration of EM, against pyAgrum", theirs / ours, 100, unit="×")
+    finish()

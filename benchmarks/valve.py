@@ -72,5 +72,9 @@ if __name__ == "__main__":
     for path, truth in zip(runs, truths, strict=True):
         report(path.stem.removeprefix("skab-"), ac.evaluate(model, path, truth))
     report("The six test files", found := ac.evaluate(model, runs, truths))
-    print(f"\n{found}\n\n{found.confusion}\n\n{found.calibration.round(3)}\n")
-    print(found.by_event.round(2).T, found.events, found.false_alarms, sep="\n\n")
+    bound, hours = found.by_event.iloc[0][["at most (95%)", "healthy hours"]]
+    print(f"\nIn {hours:.2f} healthy hours, so at most {bound:.1f} false alarms an hour (95%).")
+    print(f"Accuracy {found.accuracy:.3f}, and Brier score {found.brier:.3f}.\n")
+    print("| Believed closed | Samples | Were closed |\n|--:|--:|--:|")
+    for count, believed, observed in found.calibration.itertuples(index=False):
+        print(f"| {believed:.3f} | {count:,} | {observed:.3f} |")

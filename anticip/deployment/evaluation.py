@@ -24,11 +24,13 @@ from anticip.learning.table import read_table
 from anticip.model import Model
 from anticip.model.curves import positive
 from anticip.monitors.durations import UNITS, Duration, duration_ticks
+from anticip.progress import shown
 
 _INFERRING = ("single_fault", "method", "samples", "seed")
 _READING = ("sheet", "encoding", "missing")
 
 
+@shown()
 def evaluate(
     model: Model,
     runs: Any,
@@ -78,7 +80,7 @@ def evaluate(
         trials = _cases(model, runs, truth, faults, target, tests, options)
     if not (trials.truth >= 0).any():
         raise EvidenceError(
-            f"Nothing says whether {listing(trials.watched.labels)} was present. "
+            f"No label tells the truth about {listing(trials.watched.labels)}. "
             "Give the faults columns of their own, or name a column of labels with truth=."
         )
     return Evaluation(trials, threshold, _grace(grace, trials.clock), replayed)

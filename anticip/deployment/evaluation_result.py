@@ -26,8 +26,9 @@ def figure(value: float) -> str:
 
 
 class Evaluation:
-    """How well a diagnoser did. A share with nothing to be taken of, such as the recall of a fault
-    that never occurred, is NaN. Times are in `unit`, since the start of the run.
+    """How well a diagnoser did. Times are in `unit`, since the start of the run.
+
+    A share of nothing, such as the recall of a fault that never occurred, is NaN.
     """
 
     def __init__(
@@ -142,7 +143,8 @@ class Evaluation:
         if trials.clock:
             events, detected, delay, _, false, _, rate, _ = self.by_event.iloc[-1]
             title += f" {detected:,.0f} of {events:,.0f} events detected"
-            title += f", with a median delay of {figure(delay)} {self.unit}" * (delay >= 0)
+            unit = self.unit + "s" * (len(self.unit) > 2 and self.unit[-1] != "s" and delay != 1)
+            title += f", with a median delay of {figure(delay)} {unit}" * (delay >= 0)
             title += f"; {false:,.0f} false alarm{'s' * (false != 1)}"
             title += f", {figure(rate)} {scores.rate_title(self.clock)}" * (rate > 0) + "."
         return title + f" {self.impossible:,} samples had impossible evidence." * bool(
@@ -153,10 +155,17 @@ class Evaluation:
         return f"<{self._title()}>"
 
     def _repr_html_(self) -> str:
-        tables = {"Confusion": self.confusion}
+        counts = self.confusion
+        used = (counts.sum(axis=0) + counts.sum(axis=1)).to_numpy() > 0
+        tables = {"Confusion": counts.loc[used, used]}
         tables["By sample" if self.trials.clock else "By case"] = self.by_sample
         if self.trials.clock:
             tables[f"By event (delays in {self.unit})"] = self.by_event
+        for name in list(tables)[1:] if len(self.by_sample) > _SHOWN else ():
+            counted = self.by_sample[["hit", "missed", "false"]]
+            tables[f"{name}, for the faults that occurred or alarmed"] = tables.pop(name)[
+                counted.any(axis=1)
+            ]
         parts = (f"<p><b>{escape(name)}</b></p>{table_html(each)}" for name, each in tables.items())
         body = f"<p>{escape(self._title())}</p>{''.join(parts)}"
         return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'

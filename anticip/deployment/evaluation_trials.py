@@ -24,6 +24,7 @@ from anticip.monitors.program import Program
 from anticip.monitors.recording import Recording, from_memory
 from anticip.monitors.tape import Array
 from anticip.monitors.telemetry import Reading, read_telemetry
+from anticip.progress import counted
 from anticip.telemetry.replay import replay
 from anticip.telemetry.result import Replay
 from anticip.temporal.look import infer
@@ -99,6 +100,8 @@ def on_cases(
         used.append(cells.name)
         return Column(cells.to_numpy(object), table.place)
 
+    if table.states.empty:
+        raise EvidenceError(f"{table.title}: there are no cases under the header. Add some.")
     if truth is None:
         marks = _own_marks(table, watched)
     else:
@@ -119,7 +122,7 @@ def on_simulation(
     table = read_table(frame, model)
     findings = table.states[tests_in(table, watched, tests)]
     beliefs, exact = np.zeros((runs * steps, len(watched.targets))), True
-    for step, time in enumerate(times):
+    for step, time in enumerate(counted("Diagnosing", times)):
         found = infer(model, findings.iloc[step::steps], at=time, **options)
         beliefs[step::steps], exact = watched.beliefs(found.of), exact and found.exact
     run, elapsed = np.arange(runs).repeat(steps), np.tile(times, runs)
@@ -164,12 +167,13 @@ class Recorded:
     def trials(self, model: Model, watched: Watched, alarms: Mapping[int, str]) -> Trials:
         beliefs, marks, verdicts, elapsed, labels, lengths = [], [], [], [], [], []
         exact, timed = True, set[bool]()
-        for (label, recording), truth in zip(self._sources.items(), self._truths, strict=True):
+        sources = counted("Replaying", self._sources.items())
+        for (label, recording), truth in zip(sources, self._truths, strict=True):
             if not recording.length:
                 raise EvidenceError(f"{recording.title} has no samples. Leave it out.")
             found = replay(model, recording, **self._options)
             beliefs.append(watched.beliefs(found.beliefs.of))
-            verdicts.append([found.verdicts[name].values == 1 for name in alarms.values()])
+            verdicts.append([_fired(found, name) for name in alarms.values()])
             parts = [(truth, slice(0, len(found)))]
             if _is_by_run(truth, model):
                 parts = [(_of_run(truth, run), rows) for run, rows in found.runs]
@@ -208,6 +212,12 @@ class Recorded:
                 for (_, old), (_, new) in zip(given.runs, found.runs, strict=True)
             ]
         )
+
+
+def _fired(found: Replay, monitor: str) -> NDArray[np.bool_]:
+    if (values := found.verdicts[monitor].values).dtype != np.float32:  # as verdicts come
+        raise AnticipError(f"alarms= names {monitor}, a quantity. Compare it with a limit first.")
+    return np.asarray(values == 1)
 
 
 def _samples(recording: Recording, found: Replay, rows: Array, span: slice) -> Samples:

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from html import escape
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from tqdm.auto import tqdm
 
 from anticip.deployment.evaluation_result import Evaluation, figure, table_html
 from anticip.errors import AnticipError, listing
@@ -16,6 +16,7 @@ from anticip.model import Model
 from anticip.model.node import is_finite
 from anticip.monitors.durations import NUMBER, UNITS
 from anticip.monitors.syntax import Span, parse
+from anticip.progress import counted, shown
 
 THRESHOLDS = (0.001, 0.01, *(np.arange(1, 20) / 20).tolist(), 0.99, 0.999)
 _AMOUNT = rf"({NUMBER})(?:\s*({'|'.join(UNITS)})\b)?"
@@ -90,9 +91,10 @@ def sweep(
         raise AnticipError(f"sweep needs a list of values for {title}, not {values!r:.80}.")
     rows, exact = [], True
     value: Any
-    for value in tqdm(tried, "Sweep", delay=2, leave=False, disable=not progress):
-        rows.append((found := judged(value)).summary())
-        exact &= found.exact
+    with shown() if progress else nullcontext():
+        for value in counted("Sweeping", tried):
+            rows.append((found := judged(value)).summary())
+            exact &= found.exact
     table = pd.DataFrame(rows, pd.Index(tried, name=monitor or "threshold"))
     return Sweep(table, title, exact, evaluation.unit if evaluation.trials.clock else None, judged)
 

@@ -1,6 +1,6 @@
 """EM on one block, sped up by squared extrapolation (SQUAREM) wherever that climbs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 from anticip.circuit.factors import Floats, log
 from anticip.learning.blocks import Block, Seen
 from anticip.learning.families import FullTable, Noisy, Rows
+from anticip.progress import counted
 
 _AJAR = 0.02  # how far inside a number starts that would otherwise be stuck at 0
 _CRACK = 1e-6
@@ -109,9 +110,7 @@ class Climb:
             return self._at(self._normalised(numbers + _AJAR * shut))
         return point
 
-    def run(
-        self, point: Point, iterations: int, tolerance: float, tick: Callable[[], object]
-    ) -> Point:
+    def run(self, point: Point, iterations: int, tolerance: float) -> Point:
         """An iteration is one pass over the cases."""
         if self.is_counted:
             point = self._at(point.better)
@@ -119,8 +118,7 @@ class Climb:
         if self.is_counted or not self._block.learnt:
             return point
         before, reach = None, 2.0
-        for _ in range(iterations):
-            tick()
+        for _ in counted("EM", range(iterations)):
             if before is not None:
                 numbers, length = self._leap(before, point, reach)
                 if climbs := (tried := self._at(numbers)).objective >= point.objective:

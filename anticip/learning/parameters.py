@@ -2,13 +2,13 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from numbers import Integral
 from typing import NoReturn
 
 import numpy as np
 import pandas as pd
-from tqdm.auto import tqdm
 
 from anticip.circuit.factors import Floats
 from anticip.circuit.swarm import generator
@@ -18,7 +18,9 @@ from anticip.errors import (
     EvidenceError,
     ImpossibleEvidence,
     ModelError,
+    listing,
 )
+from anticip.inference.choices import Chosen, named
 from anticip.inference.layout import Layout
 from anticip.inference.network import Network
 from anticip.inference.static import check_question
@@ -26,21 +28,21 @@ from anticip.learning.blocks import blocks
 from anticip.learning.climbing import Climb, Impossible
 from anticip.learning.families import FullTable, Learnable, Rows, learnable, why_fixed
 from anticip.learning.result import Learning
-from anticip.learning.table import CaseTable, Codes, read_table
+from anticip.learning.table import Cases, CaseTable, Codes, read_table
 from anticip.model import Model
 from anticip.model.curves import positive
-from anticip.model.keywords import names
-from anticip.tables import Source, readings
+from anticip.progress import shown
+from anticip.tables import readings
 from anticip.tables.cells import tidy
 from anticip.temporal.look import infer, static_view
 
 
 def learn(
     model: Model,
-    cases: Source,
+    cases: Cases,
     *,
     prior_weight: float | Mapping[str, float] = 1.0,
-    nodes: Iterable[str] | None = None,
+    nodes: Chosen = None,
     weights: str | None = None,
     at: float | None = None,
     iterations: int = 500,
@@ -52,7 +54,7 @@ def learn(
     encoding: str | None = None,
     missing: str | Iterable[str] = (),
 ) -> Learning:
-    """Learn tables, noisy-ORs and noisy-MAXes from a DataFrame or a file of cases.
+    """Learn tables, noisy-ORs and noisy-MAXes from a DataFrame, a file or `model.cases`.
 
     The result's `.model` is a learnt copy, or with `inplace` the model itself. Gates, deterministic
     nodes, nodes with dynamics and any left out of `nodes` stay as they are. The cases are taken to
@@ -78,18 +80,21 @@ def learn(
 
     learnt: dict[str, tuple[Learnable, Rows]] = {}
     climbs, log_likelihood = [], 0.0
-    with tqdm(desc="EM", delay=2, leave=False, disable=not progress) as bar:
+    with shown() if progress else nullcontext():
         for block in blocks(network, chosen, codes, counts):
             climbs.append(climb := Climb(block, priors))
             try:
-                point = climb.run(climb.start(shaken, random), iterations, tolerance, bar.update)
+                point = climb.run(climb.start(shaken, random), iterations, tolerance)
             except Impossible as error:
                 _refuse(static, {order[n]: each for n, each in chosen.items()}, table, error.case)
             log_likelihood += point.log_likelihood
             for node, rows in zip(block.learnt, climb.split(point.numbers), strict=True):
                 learnt[order[node]] = chosen[node], rows
-    if not climbs:
-        raise EvidenceError(f"{table.title}: nothing is observed, so nothing can be learnt.")
+    if not learnt:
+        raise EvidenceError(
+            f"{table.title}: no case shows {listing(order[n] for n in chosen)}, or anything that "
+            "depends on them, so nothing can be learnt. Check the columns."
+        )
     if not (converged := all(climb.converged for climb in climbs)):
         message = f"EM was still climbing after {iterations:,} iterations. Raise iterations=."
         warnings.warn(message, AnticipWarning, stacklevel=2)
@@ -114,13 +119,18 @@ def learn(
     )
 
 
-def _chosen(model: Model, listed: Iterable[str] | None) -> dict[str, Learnable]:
+def _chosen(model: Model, listed: Chosen) -> dict[str, Learnable]:
     found = {}
-    for name in model.nodes if listed is None else names(listed, "node", "nodes="):
-        if (reason := why_fixed(node := model.nodes[name])) is None:
-            found[name] = learnable(node, [model.nodes[parent] for parent in node.parents])
+    for node in model.nodes.values() if listed is None else named(model, listed, "nodes="):
+        if (reason := why_fixed(node)) is None:
+            found[node.name] = learnable(node, [model.nodes[parent] for parent in node.parents])
         elif listed is not None:
-            raise ModelError(f"{name} {reason}, or leave it out of nodes=.", name)
+            raise ModelError(f"{node.name} {reason}, or leave it out of nodes=.", node.name)
+    if not found:
+        raise ModelError(
+            "There is no table, noisy-OR or noisy-MAX to learn. Gates and nodes that change with "
+            "time stay as they are; fit_lifetime fits a curve."
+        )
     return found
 
 

@@ -62,7 +62,7 @@ class Learning:
                 terms = [" | ".join(filter(None, [terms[-1], ", ".join(terms[:-1])]))]
             text = f"{kind}({terms[0]})" if terms else kind
             found.append((moves[cell], text, float(old[cell]), float(new[cell])))
-        return max(found)[1:]
+        return max(found, key=lambda each: each[0])[1:]
 
     def _title(self) -> str:
         how = self.method
@@ -70,12 +70,10 @@ class Learning:
             how += (
                 f" in {self.iterations:,} iterations{'' if self.converged else ', not converged'}"
             )
-        return (
-            f"Learnt {len(self.nodes):,} of {len(self.before.nodes):,} nodes from "
-            f"{self.cases:,.10g} cases, by {how}; log P(cases) = {self.log_likelihood:.6g}"
-            + f". No case shows {listing(self.hidden, 4)}"
-            * bool(self.hidden)
-        )
+        cases = f"{self.cases:,.10g} case{'s' * (self.cases != 1)}"
+        title = f"Learnt {len(self.nodes):,} of {len(self.before.nodes):,} nodes from {cases}, by "
+        title += f"{how}; log P(cases) = {self.log_likelihood:.6g}"
+        return title + f". No case shows {listing(self.hidden, 4)}" * bool(self.hidden)
 
     def __repr__(self) -> str:
         return f"<{self._title()}. The model is .model>"

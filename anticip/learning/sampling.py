@@ -9,6 +9,7 @@ import pandas as pd
 
 from anticip.circuit.swarm import generator, pick
 from anticip.errors import AnticipError, EvidenceError, ImpossibleEvidence
+from anticip.inference.choices import Chosen, named
 from anticip.inference.evidence import Evidence, encode
 from anticip.inference.layout import Layout
 from anticip.inference.narrowing import Part, observed
@@ -16,7 +17,6 @@ from anticip.inference.network import Network
 from anticip.inference.static import check_question
 from anticip.learning.posterior import draw_given
 from anticip.model import Model, Table
-from anticip.model.keywords import names
 from anticip.model.node import is_finite
 from anticip.temporal.look import infer, static_view
 
@@ -32,7 +32,7 @@ def sample(
     at: float | None = None,
     do: Evidence | None = None,
     single_fault: bool | Iterable[str] = False,
-    nodes: Iterable[str] | None = None,
+    nodes: Chosen = None,
     missing: float | Mapping[str, float] = 0.0,
     seed: int = 0,
 ) -> pd.DataFrame:
@@ -49,9 +49,7 @@ def sample(
     for keyword, given in [("Evidence", evidence), ("do=", do)]:
         if not isinstance(given, Mapping | None):
             raise EvidenceError(f"{keyword} must be a dict with nodes for keys, not {given!r:.80}.")
-    kept = [
-        model.nodes[n] for n in (model.nodes if nodes is None else names(nodes, "node", "nodes="))
-    ]
+    kept = named(model, model.nodes if nodes is None else nodes, "nodes=")
     shares, random = _shares(model, missing), generator(seed)
 
     static, assumed = static_view(model, at, single_fault)

@@ -1,24 +1,24 @@
 """`learn_structure`: a model's arcs from cases, by pgmpy's hill climbing."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from tqdm.auto import tqdm
 
 from anticip.circuit.factors import peak
 from anticip.circuit.swarm import generator, pick
 from anticip.errors import AnticipError, EvidenceError, TooWide, listing, suggestion
 from anticip.learning.matching import Names
 from anticip.learning.parameters import learn
-from anticip.learning.table import CaseTable, Codes, read_table
+from anticip.learning.table import Cases, CaseTable, Codes, read_table
 from anticip.model import Model
 from anticip.model.curves import positive
 from anticip.model.edits import check_acyclic
 from anticip.model.keywords import names
-from anticip.tables import Source
+from anticip.progress import counted, shown
 
 if TYPE_CHECKING:
     from anticip.learning.scores import ScoreName
@@ -33,7 +33,7 @@ _ROUNDS, _SWEEPS = (
 
 
 def learn_structure(
-    cases: Source,
+    cases: Cases,
     *,
     required: Arcs = (),
     forbidden: Arcs = (),
@@ -68,31 +68,9 @@ def learn_structure(
         raise AnticipError(f"The arc {order[a]} → {order[b]} is both required and forbidden.")
     check_acyclic({name: [order[a] for a, b in needed if order[b] == name] for name in order})
 
-    from pgmpy.causal_discovery import ExpertKnowledge, HillClimbSearch
-
-    from anticip.learning.scores import Score
-
     sizes, codes = [len(each) for each in states.values()], table.codes(order)
-    gaps, graph = codes < 0, None
-    for row, gap in zip(codes, gaps, strict=True):
-        row[gap] = random.choice(row[~gap], gap.sum())
-    rounds = range(_ROUNDS if gaps.any() else 1)
-    for _ in tqdm(rounds, "Structure", delay=2, leave=False, disable=not progress):
-        search = HillClimbSearch(
-            Score(score, codes, sizes),
-            start_dag=graph,
-            tabu_length=0,
-            max_indegree=max_parents,
-            expert_knowledge=ExpertKnowledge(set(banned), set(needed)),
-            return_type="dag",
-            show_progress=False,
-        )
-        # The score has the cases. Numbers for names make ties break the same way in every run.
-        graph = search.fit(pd.DataFrame(np.zeros((2, len(order))))).causal_graph_
-        parents = [sorted(graph.predecessors(node)) for node in range(len(order))]
-        for _ in range(_SWEEPS * bool(gaps.any())):
-            _redraw(codes, gaps, parents, sizes, random)
-
+    with shown() if progress else nullcontext():
+        parents = _search(codes, sizes, needed, banned, max_parents, score, random)
     keywords: dict[str, Any] = {
         name: {"states": states[name], "parents": [order[p] for p in own]}
         for name, own in zip(order, parents, strict=True)
@@ -103,6 +81,41 @@ def learn_structure(
         return learn(blank, table.states[order], prior_weight=prior_weight, progress=progress).model
     except TooWide as error:
         raise TooWide(f"{error} Or lower max_parents=.", error.size) from None
+
+
+def _search(
+    codes: Codes,
+    sizes: list[int],
+    required: set[tuple[int, int]],
+    forbidden: set[tuple[int, int]],
+    max_parents: int,
+    score: "ScoreName",
+    random: np.random.Generator,
+) -> list[list[int]]:
+    """The parents of each node. Gaps start as draws from their own column."""
+    from pgmpy.causal_discovery import ExpertKnowledge, HillClimbSearch
+
+    from anticip.learning.scores import Score
+
+    gaps, graph = codes < 0, None
+    for row, gap in zip(codes, gaps, strict=True):
+        row[gap] = random.choice(row[~gap], gap.sum())
+    for _ in counted("Searching", range(_ROUNDS if gaps.any() else 1)):
+        search = HillClimbSearch(
+            Score(score, codes, sizes),
+            start_dag=graph,
+            tabu_length=0,
+            max_indegree=max_parents,
+            expert_knowledge=ExpertKnowledge(set(forbidden), set(required)),
+            return_type="dag",
+            show_progress=False,
+        )
+        # The score has the cases. Numbers for names make ties break the same way in every run.
+        graph = search.fit(pd.DataFrame(np.zeros((2, len(sizes))))).causal_graph_
+        parents = [sorted(graph.predecessors(node)) for node in range(len(sizes))]
+        for _ in range(_SWEEPS * bool(gaps.any())):
+            _redraw(codes, gaps, parents, sizes, random)
+    return parents
 
 
 def _states(table: CaseTable, listed: Iterable[str] | None) -> dict[str, list[str]]:

@@ -22,12 +22,14 @@ from anticip.errors import (
 )
 from anticip.learning.arff import read_arff
 from anticip.learning.matching import Names, node_names, state_names
+from anticip.model.casebase import CaseBase, Part
 from anticip.model.model import Model
 from anticip.model.node import Node
 from anticip.tables import Sheet, Source, as_text, choose_sheet, fold, read_sheets, readings
 from anticip.tables.cells import tidy
 
 Codes = NDArray[np.signedinteger[Any]]
+Cases = Source | CaseBase
 _EMPTY = frozenset({"", "?"})
 # "none" and "nil" are left out: they may as well mean that nothing was wrong.
 _USUALLY_EMPTY = frozenset({"na", "n/a", "#n/a", "n.a", "nan", "<na>", "null", "*", "-", "–", "—"})
@@ -81,14 +83,14 @@ class _Raw(NamedTuple):
 
 
 def read_table(
-    source: Source,
+    source: Cases,
     model: Model | None = None,
     *,
     sheet: str | int | None = None,
     encoding: str | None = None,
     missing: str | Iterable[str] = (),
 ) -> CaseTable:
-    """Read cases from a DataFrame, a CSV file, a spreadsheet or an ARFF file.
+    """Read cases from a DataFrame, a CSV file, a spreadsheet, an ARFF file or `model.cases`.
 
     With a model, columns become its nodes and cells its states, whatever their case or spacing.
     Without one, each column is a node whose states are the values in it.
@@ -98,7 +100,8 @@ def read_table(
     """
     nodes = None if model is None else node_names(model)
     raw = _raw(source, nodes, sheet, encoding)
-    marks = {fold(tidy(mark)) for mark in ([missing] if isinstance(missing, str) else missing)}
+    is_list = isinstance(missing, Iterable) and not isinstance(missing, str)
+    marks = {fold(tidy(mark)) for mark in (missing if is_list else [missing])}
     columns: dict[str, pd.Categorical] = {}
     titles: dict[str, object] = {}
     others = []
@@ -200,9 +203,8 @@ def _natural(text: str) -> tuple[float, str]:
     return next(iter(readings(text).values()), (np.inf,))[0], fold(text)
 
 
-def _raw(
-    source: Source, nodes: Names | None, sheet: str | int | None, encoding: str | None
-) -> _Raw:
+def _raw(source: Cases, nodes: Names | None, sheet: str | int | None, encoding: str | None) -> _Raw:
+    source = _kept(source) if isinstance(source, CaseBase) else source
     if isinstance(source, pd.DataFrame):
         labels = source.index
         return _Raw(source, "The cases", lambda row: f"Case {labels[row : row + 1].tolist()[0]!r}")
@@ -213,6 +215,18 @@ def _raw(
     sheets = read_sheets(source, encoding=encoding)
     chosen = choose_sheet(sheets, sheet, lambda each: _header(each, nodes)[0] > 0, "cases")
     return _from_sheet(chosen, _header(chosen, nodes)[1])
+
+
+def _kept(cases: CaseBase) -> pd.DataFrame:
+    """A model's own cases, in which what was confirmed counts as seen."""
+    columns: dict[str, NDArray[np.object_]] = {}
+    parts: list[Part] = ["findings", "confirmed"]
+    for part in parts:
+        for node, state in cases.terms(part):
+            if node not in columns:
+                columns[node] = np.full(len(cases), None)
+            columns[node][cases.column(part, (node, state))[0]] = state
+    return pd.DataFrame(columns, cases.names)
 
 
 def _header(sheet: Sheet, nodes: Names | None) -> tuple[int, int]:

@@ -46,6 +46,29 @@ def test_a_run_that_was_scored_by_counting_its_marks():
     assert not ac.evaluate(heater(), log(), "label", grace=10).events["detected"][1]
 
 
+@pytest.mark.parametrize("grace", [0, 25])
+def test_events_agree_with_a_walk_through_the_samples(grace):
+    rng = np.random.default_rng(grace)
+    runs = (np.cumsum(rng.random((12, 2, 40)) < 0.2, axis=-1) % 2).tolist()
+    delays, false = [], 0
+    for truth, alarm in runs:
+        since = np.inf  # the time since the fault was last present
+        for at, (present, on) in enumerate(zip(truth, alarm, strict=True)):
+            rises = on and not (at and alarm[at - 1])
+            if present and since > 0:
+                delays.append("missed")
+                onset = at
+            since = 0 if present else since + 10
+            false += rises and since >= 10 + grace
+            if on and since < 10 + grace and delays[-1] == "missed":
+                delays[-1] = 10 * (at - onset) if rises else "early"
+    found = ac.evaluate(heater(), [log(*run) for run in runs], "label", grace=grace)
+    events = found.events
+    others = np.where(events["detected"], "early", "missed")
+    assert events["delay"].astype(object).where(events["delay"].notna(), others).tolist() == delays
+    assert len(found.false_alarms) == false
+
+
 def test_every_way_of_giving_the_truth_agrees(tmp_path):
     frame, expected = log(), ac.evaluate(heater(), log(), "label").events.drop(columns="run")
     frame["state"] = np.where(frame["label"], "Stuck", "OK")

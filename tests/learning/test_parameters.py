@@ -41,6 +41,16 @@ def test_counting_weighs_the_present_numbers_as_cases():
     np.testing.assert_allclose(model.table("lamp"), [[5 / 8, 3 / 8], [0.2, 0.8]])
 
 
+def test_a_model_learns_from_the_cases_that_it_keeps():
+    model = lamp(table=[[0.5, 0.5], [0.5, 0.5]])
+    model.update("fuse", role="fault")
+    for seen in ["off", "off", "off", "on"]:
+        model.add_case({"lamp": seen}, confirmed={"fuse": "failed"})
+    found = ac.learn(model, model.cases, nodes="lamp", prior_weight=0).model
+    np.testing.assert_allclose(found.table("lamp"), [[0.5, 0.5], [0.25, 0.75]])
+    assert found.cases == model.cases
+
+
 def scrambled(model, seed):
     """Other tables, with zeros that the cases will contradict."""
     rng, other = np.random.default_rng(seed), model.copy()
@@ -177,6 +187,7 @@ def test_a_misspelt_column_is_not_passed_over_in_silence():
     with pytest.warns(ac.AnticipWarning, match="'fuze'.*Did you mean 'fuse'"):
         found = ac.learn(lamp(), pd.DataFrame({"fuze": ["ok"], "lamp": ["on"]}))
     assert "lamp=" in found._repr_html_()
+    assert "No case shows 'fuse'" in repr(found)
 
 
 @pytest.mark.parametrize(
