@@ -83,7 +83,9 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         self._stills: list[Any] = []
         self._still_of: tuple[str, str] | None = None
         self._photographer = Job(self._update_stills, delay=_STILL_DELAY)
-        self.session.observe(self._arrange)
+        with self.session.lock:
+            self.session.observe(self._arrange)
+            self._arrange()
         if sheet:
             self.wizard.browse(str(sheet))
 

@@ -42,6 +42,12 @@ def test_a_panel_is_made_when_it_is_first_shown(bench, shown):
         bench.show("why")
 
 
+def test_a_model_with_dynamics_opens_with_its_timeline():
+    bench = ac.Workbench(ac.examples.load("aged car"))
+    assert len(bench.children) == 2
+    bench.close()
+
+
 def test_one_sheet_at_a_time_covers_the_canvas(bench):
     matrix, circuit = bench.show("D-matrix"), bench.show("Circuit")
     assert (matrix.is_visible, circuit.is_visible, bench.canvas.covered) == (False, True, True)

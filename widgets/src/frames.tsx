@@ -17,6 +17,14 @@ function keys(bridge: Bridge, leave: (from: Element) => void) {
   };
 }
 
+/** At once, since the next key may be meant for it. */
+function toCanvas(from: Element) {
+  const centre = from.closest(".anticip-workbench")?.querySelector(".anticip-centre");
+  // Only the one that is in view can take the focus.
+  for (const each of centre?.querySelectorAll<HTMLElement>(".ac-stage, .ac-cells, .ac-cover") ?? [])
+    each.focus({ preventScroll: true });
+}
+
 /** A scrolling column of `Section`s. `tools` go to the right of its title. */
 export function Tab({ title, tools, className, children }: Props) {
   const bridge = useBridge();
@@ -25,7 +33,7 @@ export function Tab({ title, tools, className, children }: Props) {
     <div
       tabIndex={-1}
       className={classes("ac-sheet", className)}
-      onKeyDown={keys(bridge, focusCentre)}
+      onKeyDown={keys(bridge, toCanvas)}
     >
       {title && (
         <div className="ac-heading ac-titled">
