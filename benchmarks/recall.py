@@ -63,8 +63,8 @@ def compare(name, folder):
 
 if __name__ == "__main__":
     print(
-        "| Network | Findings | recall | Peers | Their search alone | Ratio | First recall | Import "
-        "| Add a case | Save again | Open |"
+        "| Network | Findings | recall | Peers | Their search alone | Ratio | First recall "
+        "| Import | Add a case | Save again | Open |"
     )
     print("|---|" + "--:|" * 10)
     with tempfile.TemporaryDirectory() as folder:

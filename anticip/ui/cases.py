@@ -14,15 +14,19 @@ from anticip.cases.suspects import suspects_of
 from anticip.errors import AnticipWarning, EvidenceError
 from anticip.model.case import Term
 from anticip.model.relations import End
+from anticip.troubleshooting.actions import downstream
 from anticip.ui import cases_pages
+from anticip.ui.findings import Findings
 from anticip.ui.jobs import Job
 from anticip.ui.marks import Mark
+from anticip.ui.moment import Moment
 from anticip.ui.notices import Notice, explain
 from anticip.ui.panel import command, file_command, json_trait
 from anticip.ui.pasting import required
 from anticip.ui.session import Session
-from anticip.ui.slow import Question, SlowPanel
+from anticip.ui.slow import Question, SlowPanel, present_moment
 from anticip.ui.uploads import Receiver
+from anticip.ui.visits import deeds
 
 
 @dataclass(frozen=True)
@@ -68,11 +72,17 @@ class Cases(Receiver, SlowPanel[Page]):
             causes = cases_pages.causes(model.nodes, suspects_of(model, None))
             listed = cases_pages.library(model, choices.search, choices.opened)
             return Page({"page": choices.page, "causes": causes, **listed})
-        asked = {"at": question.at, "do": question.do, "single_fault": question.single_fault}
-        found = recall(model, question.evidence, k=choices.k, **asked)  # type: ignore[arg-type]
+        found = recall(
+            model,
+            question.evidence,
+            k=choices.k,
+            at=question.at,
+            do=question.do,
+            single_fault=question.single_fault,
+        )
         shown = {
             "page": choices.page,
-            "findings": len(question.evidence),
+            "findings": sum(each.kind == "is" for each in _as_found(question.moment).values()),
             "elsewhen": question.elsewhen,
             **cases_pages.similar(found, choices.opened),
         }
@@ -112,11 +122,9 @@ class Cases(Receiver, SlowPanel[Page]):
         """Keep the present findings as a case. Those that are no plain state go into its notes."""
         session = self.session
         with session.step():
-            self.refresh()
-            assert self._asked is not None
             nodes, causes = session.model.nodes, dict(confirmed)
             seen, rest = {}, []
-            for node, finding in self._asked.findings.items():
+            for node, finding in _as_found(present_moment(session)).items():
                 states = finding.states(nodes[node])
                 if finding.kind != "is":
                     rest.append(f"{node}: {finding.words(nodes[node])}")
@@ -196,3 +204,14 @@ class Cases(Receiver, SlowPanel[Page]):
         with session.lock:
             session.notice, self._reading = notice, None if self._reading is path else self._reading
             session.changed()
+
+
+def _as_found(moment: Moment) -> Findings:
+    """The findings that tell of the system before this visit's repairs, which cure the symptoms."""
+    found, changed = dict(moment.forced), set[str]()
+    for entry in (deed.entry for deed in deeds(moment) if deed.is_present):
+        if entry.finding is None:
+            changed |= downstream(moment.nodes, entry.node, moment.forced)
+        elif entry.node not in changed:
+            found[entry.node] = entry.finding
+    return found
