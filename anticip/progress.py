@@ -55,6 +55,7 @@ def shown() -> Iterator[None]:
             yield
     finally:
         for bar in bars:
+            bar.n = 1  # a notebook keeps a bar that is not full
             bar.close()
 
 
