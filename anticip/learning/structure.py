@@ -11,6 +11,7 @@ import pandas as pd
 from anticip.circuit.factors import peak
 from anticip.circuit.swarm import generator, pick
 from anticip.errors import AnticipError, EvidenceError, TooWide, listing, suggestion
+from anticip.inference.choices import Chosen
 from anticip.learning.matching import Names
 from anticip.learning.parameters import learn
 from anticip.learning.table import Cases, CaseTable, Codes, read_table
@@ -37,7 +38,7 @@ def learn_structure(
     *,
     required: Arcs = (),
     forbidden: Arcs = (),
-    nodes: Iterable[str] | None = None,
+    nodes: Chosen = None,
     max_parents: int = 4,
     score: "ScoreName" = "bic",
     prior_weight: float = 1.0,
@@ -118,9 +119,10 @@ def _search(
     return parents
 
 
-def _states(table: CaseTable, listed: Iterable[str] | None) -> dict[str, list[str]]:
+def _states(table: CaseTable, listed: Chosen) -> dict[str, list[str]]:
     frame, order = table.states, list(map(str, table.states))
     if listed is not None:
+        listed = [listed] if isinstance(listed, str) else listed
         order = [
             order[_position(name, order, "nodes=")] for name in names(listed, "node", "nodes=")
         ]

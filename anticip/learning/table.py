@@ -29,7 +29,7 @@ from anticip.tables import Sheet, Source, as_text, choose_sheet, fold, read_shee
 from anticip.tables.cells import tidy
 
 Codes = NDArray[np.signedinteger[Any]]
-Cases = Source | CaseBase
+Cases = Source | CaseBase | Sheet
 _EMPTY = frozenset({"", "?"})
 # "none" and "nil" are left out: they may as well mean that nothing was wrong.
 _USUALLY_EMPTY = frozenset({"na", "n/a", "#n/a", "n.a", "nan", "<na>", "null", "*", "-", "–", "—"})
@@ -212,7 +212,7 @@ def _raw(source: Cases, nodes: Names | None, sheet: str | int | None, encoding: 
         return _Raw(
             read_arff(path, encoding), path.name, lambda row: f"{path.name}, case {row + 1}"
         )
-    sheets = read_sheets(source, encoding=encoding)
+    sheets = [source] if isinstance(source, Sheet) else read_sheets(source, encoding=encoding)
     chosen = choose_sheet(sheets, sheet, lambda each: _header(each, nodes)[0] > 0, "cases")
     return _from_sheet(chosen, _header(chosen, nodes)[1])
 

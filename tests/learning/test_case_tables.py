@@ -4,6 +4,7 @@ import pytest
 
 import anticip as ac
 from anticip.learning.table import read_table
+from anticip.tables import read_sheets
 
 
 @pytest.fixture
@@ -41,7 +42,7 @@ def test_spellings_are_forgiven_and_only_missing_marks_are_missing(model, tmp_pa
 def test_frames_and_workbooks_read_alike(model, tmp_path):
     frame = pd.DataFrame({"n2": [True, False, None], "gear": [1.0, np.nan, 12.0]})
     frame.to_excel(tmp_path / "cases.xlsx", index=False)
-    for source in (frame, tmp_path / "cases.xlsx"):
+    for source in (frame, tmp_path / "cases.xlsx", read_sheets(frame)[0]):
         assert rows(read_table(source, model)) == [["yes", "1"], ["no", None], [None, "12"]]
 
 
