@@ -23,10 +23,11 @@ def add_model(parser: argparse.ArgumentParser, more: str = "") -> None:
     )
 
 
-def load(name: str, kind: Any = None, **keywords: Any) -> "Model":
-    """The keywords are those of the file's reader."""
+def load(name: str, reading: dict[str, Any] | None = None) -> "Model":
+    """`reading` has the keywords of a sheet's `preview`, if the command has options for them."""
     from anticip.formats import files
 
+    keywords = reading or {}
     if name.startswith(_EXAMPLE):
         from anticip import examples
 
@@ -35,10 +36,11 @@ def load(name: str, kind: Any = None, **keywords: Any) -> "Model":
         return files.read(name, encoding=keywords.get("encoding"))
     from anticip.formats.fmea.preview import preview
 
-    found = preview(name, kind, **keywords)
+    found = preview(name, **keywords)
     if found.model is None:
-        assert found.problem
-        raise found.problem
+        advice = " First make a model of it with anticip convert, which takes such options."
+        is_open = reading is None and getattr(found.problem, "keyword", "")
+        raise FileError(f"{found.problem}{advice * bool(is_open)}")
     if sum(map(bool, found.sheets.values())) > 1 and "sheet" not in keywords:
         warnings.warn(f"{name} has several sheets. {found.sheet!r} was read.", AnticipWarning, 2)
     return found.model

@@ -9,19 +9,21 @@ from typing import TYPE_CHECKING
 
 from anticip.cli import arguments, outputs
 from anticip.cli.running import say
-from anticip.errors import FileError, listing
+from anticip.errors import listing
 
 if TYPE_CHECKING:
     from anticip.model import Model
 
-_OTHERS = (".py", ".svg", ".c2po", ".csv", ".tsv", ".xlsx")
+_RATINGS = ("occurrence", "detection", "severity")
+_READING = ("kind", "sheet", "header", "decimal", "encoding", "faults", *_RATINGS)
+_OTHERS = (".py", ".svg", ".csv", ".tsv", ".xlsx")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.description = (
         "The output's suffix chooses its format: .anticip.json, which holds everything; .xdsl, "
-        ".net, .bif or .xmlbif; .py for Python; .svg for a picture; .c2po for the monitors; .csv, "
-        ".tsv or .xlsx for the D-matrix. What was assumed or left out goes to standard error."
+        ".net, .bif or .xmlbif; .py for Python; .svg for a picture; .csv, .tsv or .xlsx for the "
+        "D-matrix. What was assumed or left out goes to standard error."
     )
     arguments.add_model(parser, "; - for standard input")
     parser.add_argument("output", help="a file, or - for standard output")
@@ -29,12 +31,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--from", dest="source", metavar="SUFFIX", help="the format of standard input, such as bif")
     add("--to", metavar="SUFFIX", help="the format of standard output (default: json)")
     add("--force", action="store_true", help="replace the output if it exists")
-    add("--period", type=arguments.number_or_text, metavar="10ms", help="the step, for .c2po")
     group = parser.add_argument_group("reading a sheet, where it leaves something open")
     add = group.add_argument
     add("--as", dest="kind", choices=["fmea", "dmatrix"])
     add("--header", type=int, metavar="ROW", help="the row of the titles, from 1")
     add("--decimal", metavar="MARK", help="'.' or ','")
+    for rating in _RATINGS:
+        add(f"--{rating}", metavar="SCALE", help="in an FMEA, such as 1-5, A-E or percent")
+    add("--faults", choices=["rows", "columns"], help="where a D-matrix has them")
     arguments.add_table(group)
 
 
@@ -57,12 +61,12 @@ def run(options: argparse.Namespace) -> int:
         if options.model == "-":
             options.model = _spooled(Path(folder) / f"stdin{_suffix(options.source)}")
         if options.output == "-":
-            _write(_read(options), path := Path(folder) / f"stdout{suffix}", options)
+            _write(_read(options), path := Path(folder) / f"stdout{suffix}")
             with path.open("rb") as file:
                 shutil.copyfileobj(file, sys.stdout.buffer)
         else:
             with outputs.staged(options.output, options.force, [options.model]) as path:
-                _write(_read(options), path, options)
+                _write(_read(options), path)
     return 0
 
 
@@ -76,26 +80,28 @@ def _spooled(path: Path) -> str:
 
 
 def _read(options: argparse.Namespace) -> "Model":
-    given = {key: getattr(options, key) for key in ("sheet", "header", "decimal", "encoding")}
+    given = {key: getattr(options, key) for key in _READING}
     keywords = {key: value for key, value in given.items() if value is not None}
-    model = arguments.load(options.model, options.kind, **keywords)
+    if keywords.keys() & _RATINGS:
+        if "faults" in keywords:
+            options.error("--faults is for a D-matrix, and the scales are for an FMEA")
+        keywords["kind"] = "fmea"
+    elif "faults" in keywords:
+        keywords["kind"] = "dmatrix"
+    model = arguments.load(options.model, keywords)
     if model.report and _suffix(options.model) != ".json":
         for remark in model.report.remarks:
             say(str(remark))
     return model
 
 
-def _write(model: "Model", path: Path, options: argparse.Namespace) -> None:
+def _write(model: "Model", path: Path) -> None:
     import anticip as ac
     from anticip.saving import replace_file
 
     match suffix := path.suffix.lower():
         case ".py" | ".svg":
             replace_file(path, (ac.to_python if suffix == ".py" else ac.to_svg)(model).encode())
-        case ".c2po":
-            if not model.monitors:
-                raise FileError(f"{options.model} has no monitors to write. Add some first.")
-            ac.write_monitors(model.monitors, path, period=options.period)
         case ".csv" | ".tsv" | ".xlsx":
             from anticip.tables import table_bytes
 

@@ -15,6 +15,7 @@ from anticip.monitors.long_logs import LongColumns, LongRecording, fits
 from anticip.monitors.recording import Habits, Recording, Title, repeats, shown_mark
 from anticip.monitors.tape import Array
 from anticip.tables import Cell, Sheet, as_text, choose_sheet, column_letter, read_sheets
+from anticip.tables.cells import is_total
 from anticip.tables.columnar import Columnar, read_columnar
 from anticip.tables.inflow import inflow_of
 from anticip.tables.records import all_records
@@ -201,8 +202,7 @@ def data_rows(sheet: Sheet, top: int) -> tuple[list[int], int | None]:
 
 def _is_remark(cells: list[Cell]) -> bool:
     filled = [cell for cell in cells if cell != ""]
-    total = re.fullmatch(r"(grand )?totals?:?|sum|mean|average", str(filled[0]), re.IGNORECASE)
-    return bool(total) or (len(filled) == 1 and not _is_value(filled[0]))
+    return is_total(filled[0]) or (len(filled) == 1 and not _is_value(filled[0]))
 
 
 def _steps_covered(sheet: Sheet, rows: list[int], grid: Array, habits: Habits) -> list[int]:

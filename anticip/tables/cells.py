@@ -81,6 +81,11 @@ def is_blank(cell: Cell) -> bool:
     return isinstance(cell, str) and fold(cell) in _BLANKS
 
 
+def is_total(cell: Cell) -> bool:
+    """Whether a row that starts so sums up the others."""
+    return bool(re.fullmatch(r"(grand )?totals?:?|sum|mean|average", str(cell), re.IGNORECASE))
+
+
 def readings(cell: Cell) -> dict[str, Figure]:
     """The cell's number under each decimal mark with which it is well formed."""
     if isinstance(cell, float):

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import select
 import time
 from collections.abc import Iterator
@@ -20,6 +21,9 @@ Stream = str | os.PathLike[str] | BufferedIOBase
 BLOCK = 2**21
 LONGEST_LINE = 2**24
 _PAUSE, _PATIENCE = 0.002, 0.05  # seconds that a block waits for a pipe: at a time, and in all
+COMMENTS = ("#", "//", "```")
+_PREAMBLE = re.compile(rf"(?:[\s\ufeff]|(?:{'|'.join(COMMENTS)})[^\r\n]*)*+")
+_LOOKED_AT = 2**16
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -33,22 +37,22 @@ class Inflow:
 
     def __init__(self, stream: BufferedIOBase, file: str, encoding: str | None) -> None:
         self._stream, self.file, self.ended = stream, file, False
-        self._raw = self._gathered()
-        while not self.ended and len(self._raw.strip()) < 4 and len(self._raw) < BLOCK:
-            if self._raw.strip() and self._raw.endswith(b"\n"):
-                break
+        self._raw, start = b"", ""
+        while not self.ended and len(self._raw) < LONGEST_LINE:
             self._raw += self._gathered()
-        self._encoding = encoding or next(
-            (name for mark, name in _MARKS.items() if self._raw.startswith(mark)), None
-        )
-        try:
-            start = self._raw[:1000].decode(self._encoding or "utf-8", "ignore")
-        except LookupError:
-            raise Question(f"There is no encoding {encoding!r}. Try 'cp1252'.") from None
+            marked = (name for mark, name in _MARKS.items() if self._raw.startswith(mark))
+            self._encoding = encoding or next(marked, None)
+            try:
+                text = self._raw[:_LOOKED_AT].decode(self._encoding or "utf-8", "ignore")
+            except LookupError:
+                raise Question(f"There is no encoding {encoding!r}. Try 'cp1252'.") from None
+            start = _PREAMBLE.sub("", text, count=1)
+            if "\n" in start or "\r" in start or len(self._raw) >= _LOOKED_AT:
+                break
         self.kind: Literal["workbook", "json", "delimited"] = "delimited"
         if self._raw.startswith(SIGNATURES):
             self.kind = "workbook"
-        elif start.lstrip("\ufeff \t\r\n").startswith(("{", "[{")):
+        elif re.match(r"(\[\s*)?\{", start):
             self.kind = "json"
 
     def _gathered(self) -> bytes:

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import msgspec
 
 from anticip.errors import FileError
-from anticip.tables.inflow import Inflow
+from anticip.tables.inflow import COMMENTS, Inflow
 from anticip.tables.sheet import check_extent
 
+_COMMENTS = tuple(map(str.encode, COMMENTS))
 _DECODER = msgspec.json.Decoder(dict[str, Any])
 
 
@@ -26,7 +27,7 @@ def read_records(inflow: Inflow) -> Iterator[Records]:
         found = Records([], [])
         for line in block.removeprefix(codecs.BOM_UTF8).splitlines():
             number += 1
-            if line.strip():
+            if line.strip() and not line.lstrip().startswith(_COMMENTS):
                 found.rows.append(_record(line, f"{inflow.file}, line {number}"))
                 found.lines.append(number)
         if found.rows:

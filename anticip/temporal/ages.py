@@ -23,6 +23,7 @@ from anticip.tables import (
     label_text,
     read_sheets,
 )
+from anticip.tables.cells import is_total
 
 AgeTable = str | os.PathLike[str] | pd.DataFrame | pd.Series | Mapping[Any, Any]
 Ages = Mapping[str, float]
@@ -133,6 +134,8 @@ def _from_file(
     sheet = choose_sheet(read_sheets(path), None, lambda each: header(each)[0] > 0, "ages")
     top = header(sheet)[1]
     rows = [row for row in sheet.used_rows(top + 1) if sheet.rows[row] != sheet.rows[top]]
+    while rows and is_total(sheet.rows[rows[-1]][0]):
+        rows.pop()
     for row, why in sheet.ragged(top).items():
         raise sheet.error(row, None, f"this {why}. Give each column a field, even an empty one.")
     sheet.require_results(top, range(sheet.width))

@@ -28,7 +28,8 @@ def availability(
     """P(the node is healthy) over "time". The keywords are those of `forecast`."""
     check_question("availability", model)
     healthy = model.nodes[node].healthy
-    found = forecast(model, times, observations, **keywords)[node].sel(state=healthy, drop=True)
+    beliefs: Beliefs = forecast(model, times, observations, **keywords)
+    found = beliefs[node].sel(state=healthy, drop=True)
     return found.rename(f"availability of {node}")
 
 
