@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -30,10 +31,11 @@ class Title(NamedTuple):
     words: str
     aside: str
 
-    @classmethod
-    def of(cls, name: str) -> "Title":
+    @staticmethod
+    @lru_cache(maxsize=4096)
+    def of(name: str) -> "Title":
         words, aside, *_ = *re.split(r"[(\[\])]", fold(name)), ""
-        return cls(re.sub(r"[\W_]+", "", words), aside.strip())
+        return Title(re.sub(r"[\W_]+", "", words), aside.strip())
 
 
 @dataclass

@@ -48,6 +48,7 @@ class Intake:
         supplied: bool = False,
     ) -> None:
         self._program, self._supplied = program, supplied
+        self._read = set(program.signals if supplied else program.inputs)
         self._time, self._unit, self._dayfirst = time, time_unit, dayfirst
         self._period = None if period is None else duration_ticks(period, "period")
         self._names: list[Any] | None = None if period is None else []
@@ -68,7 +69,7 @@ class Intake:
         if self._count:
             recording.habits = self._habits
             # A live source often sends only the signals that it has just measured.
-            for key in self._program.inputs.keys() - recording.columns.keys():
+            for key in self._read - recording.columns.keys():
                 if recording.find(key) is None:
                     recording.columns = {
                         **recording.columns,

@@ -77,6 +77,11 @@ class Clock:
     def at(self, timed: bool, samples: Array) -> Array:
         return self.ticks.take(samples) if timed else samples
 
+    def position(self, timed: bool, sample: int) -> int:
+        """`at`, for one sample."""
+        data, base, start, _, _ = self.ticks
+        return int(data.item(max(sample, start) - base)) if timed else sample
+
     def count(self, timed: bool, position: int) -> int:
         """How many samples lie at or before a position."""
         if not timed:

@@ -18,6 +18,7 @@ from anticip.monitors.tape import Array, Clock, Tape
 
 Step = tuple[Any, Array]
 _NO_VERDICTS = np.empty(0, np.int8)
+_ONE_VERDICT = {verdict: np.array([verdict], np.int8) for verdict in (-1, 0, 1)}
 
 
 def last_marked(marked: Array, clock: Clock, start: int, before: int) -> Array:
@@ -47,6 +48,8 @@ def since(window: Window, state: Any, clock: Clock, start: int, *operands: Array
     """`p since q`, or with one operand `once q`."""
     *left, right = operands
     waiting, carried = state or (Tape(), [(-1, 0), (-1, 0)])
+    if len(right) == 1 and not window.near:
+        return _since_one(window, waiting, carried, clock, start, *map(np.ndarray.item, operands))
     stop, timed, read = start + len(right), window.timed, start
     if window.near:
         # The values of q wait until they are old enough to enter the window.
@@ -73,6 +76,23 @@ def since(window: Window, state: Any, clock: Clock, start: int, *operands: Array
     if carried[0] != carried[1] or _has_unknown(right, *left):
         possibly = holds(0, *carried[1])
     return (waiting, [surely[1], possibly[1]]), truth(surely[0], ~possibly[0])
+
+
+def _since_one(
+    window: Window, waiting: Tape, carried: Any, clock: Clock, sample: int, *operands: int
+) -> Step:
+    """The same for a live sample, where arrays would cost many times the work."""
+    marks, verdict = [], -1
+    for level, (held, broke) in zip((1, 0), carried, strict=True):
+        held = sample if operands[-1] >= level else held
+        broke = sample if operands[1:] and operands[0] < level else broke
+        holds = held >= broke
+        if holds and held < sample and window.far is not None:
+            age = clock.position(window.timed, sample) - clock.position(window.timed, held)
+            holds = age <= window.most(window.far)
+        marks.append((held, broke))
+        verdict += holds
+    return (waiting, marks), _ONE_VERDICT[verdict]
 
 
 def until(window: Window, state: Any, clock: Clock, start: int, *operands: Array) -> Step:
@@ -141,14 +161,18 @@ def latest(window: Window, state: Any, clock: Clock, start: int, verdicts: Array
 def covered(window: Window, state: Any, clock: Clock, start: int, samples: Array) -> Step:
     """Whether the window's length has passed since the start, and since any longer gap."""
     assert window.far is not None
-    here = clock.span(window.timed, start, start + len(samples))
     previous, began = state or (0, 0)
+    if len(samples) == 1:
+        now = clock.position(window.timed, start)
+        began = now if window.timed and now - previous > window.most(window.far) else began
+        return (now, began), _ONE_VERDICT[1 if now >= began + window.least(window.far) else -1]
+    here = clock.span(window.timed, start, start + len(samples))
     if window.timed:
         gaps = here - np.append(previous, here[:-1]) > window.most(window.far)
         if gaps.any():
             began = np.maximum.accumulate(np.maximum(here * gaps, began))
     passed = here >= began + window.least(window.far)
-    return (here[-1], np.max(began)), truth(passed, ~passed)
+    return (int(here[-1]), int(np.max(began))), truth(passed, ~passed)
 
 
 def tally(window: Window, state: Any, clock: Clock, start: int, held: Array, times: Array) -> Step:

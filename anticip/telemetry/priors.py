@@ -14,7 +14,7 @@ from anticip.circuit.factors import Floats
 from anticip.errors import TooWide
 from anticip.inference.compiled import Compiled, compiled
 from anticip.model import Lifetime, Model, Node, Snapshot, Table
-from anticip.temporal.persistence import aged
+from anticip.temporal.persistence import alive_and_failed, fault_shares
 from anticip.temporal.still import blocks, through_joint_state
 
 Prior = Callable[[Floats], Floats]
@@ -30,9 +30,9 @@ class Priors:
     def __init__(self, snapshot: Snapshot, ready: Compiled | None = None) -> None:
         nodes = {node.name: node for node in snapshot.nodes}
         priors: dict[str, Prior] = {}
-        if all(isinstance(node.dynamics, Lifetime | None) for node in snapshot.nodes):
-            priors = {node.name: partial(_aged, node) for node in snapshot.nodes if node.dynamics}
-        else:
+        parts = [node for node in snapshot.nodes if node.dynamics]
+        if not all(isinstance(node.dynamics, Lifetime) for node in parts):
+            parts = []
             for moving, held, joint in blocks(snapshot):
                 carrier = moving[0].name
                 if held or moving[1:]:
@@ -41,13 +41,24 @@ class Priors:
                     nodes, carrier = nodes | added, next(reversed(added))
                 priors[carrier] = partial(_at_any, joint)
         if ready is None:
-            for name in priors.keys() & {node.name for node in nodes.values() if node.dynamics}:
+            for name in [node.name for node in nodes.values() if node.dynamics]:
                 ones = Table(np.ones(len(nodes[name].states)))
                 nodes[name] = replace(nodes[name], parents=(), distribution=ones, dynamics=None)
             static = Model.from_snapshot(replace(snapshot, nodes=tuple(nodes.values())))
             ready = compiled(static, frozenset())
         self.ready: Compiled = ready
         self._priors = [(self.ready.layout.span(name), prior) for name, prior in priors.items()]
+        self._lives = [node.dynamics for node in parts if isinstance(node.dynamics, Lifetime)]
+        self._ages = np.array([life.age for life in self._lives])[:, None]
+        # For each state of those parts: its place, its row among their chances, and its share.
+        states = [
+            (ready.layout.span(node.name).start + state, at + len(parts) * active, share + ~active)
+            for at, node in enumerate(parts)
+            for state, (active, share) in enumerate(
+                zip(node.axis.active, fault_shares(node), strict=True)
+            )
+        ]
+        self._states = [np.array(each) for each in zip(*states, strict=True)]
 
     def likelihoods(self, evidence: Floats, times: Floats) -> Floats:
         """The evidence on the model's nodes, with the priors at each case's time."""
@@ -55,6 +66,11 @@ class Priors:
         weights[:, : evidence.shape[1]] = evidence
         for span, prior in self._priors:
             weights[:, span] *= prior(times)
+        if self._lives:
+            ages = zip(self._lives, self._ages + times, strict=True)
+            hazards = np.array([life.curve.cumulative_hazard(own) for life, own in ages])
+            places, rows, shares = self._states
+            weights.T[places] *= np.concatenate(alive_and_failed(hazards))[rows] * shares[:, None]
         return weights
 
 
@@ -67,12 +83,6 @@ def priors_of(model: Model) -> Priors:
         model.derived[__name__] = snapshot.nodes, priors
     assert isinstance(priors, Priors)
     return priors
-
-
-def _aged(node: Node, times: Floats) -> Floats:
-    life = node.dynamics
-    assert isinstance(life, Lifetime)
-    return aged(node, life.curve.cumulative_hazard(life.age + times))
 
 
 def _at_any(joint: Prior, times: Floats) -> Floats:

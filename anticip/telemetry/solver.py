@@ -30,7 +30,7 @@ class Solver:
         self.width = self.log = patterns.layout.width
         self.ages = any(node.dynamics for node in model.nodes.values())
         self.exact = True
-        self._solved = Tape()
+        self.forget()
         self._start: Compiled | None = None
         if not self.ages:
             self._ready = compiled(model, frozenset())
@@ -47,6 +47,7 @@ class Solver:
     def aged(self, model: Model) -> "Solver":
         """For the same model at other ages. Nothing is planned again."""
         twin = copy.copy(self)
+        twin.forget()
         twin._priors = Priors(model.snapshot(), self._ready)
         if self._start:
             twin._start = Compiled(Layout(still(model).nodes.values()), 0, self._start)
@@ -55,6 +56,7 @@ class Solver:
     def forget(self) -> None:
         """Follow `Patterns.forget`."""
         self._solved = Tape()
+        self._latest: tuple[object, Floats] = None, np.empty(0)
 
     def _is_quick(self, ready: Compiled) -> bool:
         return wide.is_narrow(ready) and self._settings.method != "approximate"
@@ -87,12 +89,18 @@ class Solver:
             if len(numbers) < len(table):
                 return np.asarray(table[numbers][:, columns])
             return table.take(columns, axis=1).take(numbers, axis=0)
+        # A live sample is asked about twice: by the loop, and then for its other nodes.
+        key = (numbers.item(), ticks.item()) if len(numbers) == 1 else ()
+        if (latest := self._latest)[0] == key:
+            return latest[1].take(columns, axis=1)
         found = np.empty((len(numbers), len(columns)))
         step = max(1, _BATCH_NUMBERS // self._ready.layout.width)
         for rows in (slice(at, at + step) for at in range(0, len(numbers), step)):
             solved = self._aged(weights.take(numbers[rows]), self.times(ticks[rows]))
             solved[:, self.log] += scales.take(numbers[rows])
             found[rows] = solved.take(columns, axis=1)
+        if key:
+            self._latest = key, solved
         return found
 
     def _aged(self, evidence: Floats, times: Floats) -> Floats:

@@ -19,11 +19,16 @@ def fault_shares(node: Node) -> Floats:
     return np.asarray(shares / shares.sum() if shares.any() else active / active.sum())
 
 
+def alive_and_failed(hazards: Floats) -> tuple[Floats, Floats]:
+    # Below 1e-300 float64 runs out of digits, so that counts as failed.
+    logs = np.where(hazards > 690, -np.inf, -hazards)
+    return np.exp(logs), -np.expm1(logs)
+
+
 def aged(node: Node, hazards: Floats) -> Floats:
     """A root's distribution after each cumulative hazard."""
-    # Below 1e-300 float64 runs out of digits, so that counts as failed.
-    hazards = np.where(hazards > 690, np.inf, hazards)[..., None]
-    return np.where(node.axis.active, -np.expm1(-hazards) * fault_shares(node), np.exp(-hazards))
+    alive, failed = alive_and_failed(np.asarray(hazards)[..., None])
+    return np.where(node.axis.active, failed * fault_shares(node), alive)
 
 
 def at_age(node: Node, time: float = 0.0) -> Node:
