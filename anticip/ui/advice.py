@@ -7,7 +7,7 @@ import numpy as np
 
 from anticip.errors import AnticipError
 from anticip.model import Model
-from anticip.troubleshooting.policies import POLICIES, Policy
+from anticip.troubleshooting.policies import CERTAIN, POLICIES, Policy
 from anticip.troubleshooting.recommend import Recommendation
 from anticip.troubleshooting.repair import RepairPlan, lifetime_of, plan_repair
 from anticip.troubleshooting.rules import KINDS, Prices, is_assumed
@@ -129,7 +129,9 @@ class Advice:
         if action is None:
             return None
         if action.kind != "sense":
-            return self._named(action.node) | {"kind": action.kind}
+            chance = float(self._all.faults.probability[action.node])
+            doubt = probability(chance) if chance < CERTAIN else ""
+            return self._named(action.node) | {"kind": action.kind, "chance": doubt}
         is_again = action.node in self._job.stale
         return self._test(action.node, self._all) | {"kind": "sense", "isAgain": is_again}
 

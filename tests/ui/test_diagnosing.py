@@ -114,6 +114,13 @@ def test_the_suggested_repair_follows_the_horizon_and_the_costs(opened, click):
     assert "horizon" in click(panel, "choose", option="horizon", text="-1")
 
 
+def test_a_repair_on_suspicion_says_so(opened):
+    bench, panel = opened("aged car", {"Starts": "no"})
+    bench.model.update("Battery", costs=ac.Costs(sense=500, fix=1, replace=1))
+    step = panel.wait()["next"]
+    assert (step["name"], step["chance"]) == ("Battery", "79.1%")
+
+
 def test_a_student_can_troubleshoot_but_not_change_a_cost(opened, click):
     _, panel = opened("aged car", {"Starts": "no"}, locked=True)
     assert not click(panel, "sense", name="Battery", state="failed")

@@ -18,7 +18,7 @@ import {
 } from "lucide-react";
 import type { MouseEvent } from "react";
 import { useBridge, useTrait } from "../bridge";
-import { Tool } from "../controls";
+import { download, Tool } from "../controls";
 import { Search } from "../Search";
 import { focusCentre, signal } from "../signals";
 import type { Scene, Status } from "../types";
@@ -28,14 +28,6 @@ import type { DialogName } from "./Dialogs";
 const workbenchOf = ({ currentTarget }: MouseEvent) =>
   currentTarget.closest<HTMLElement>(".anticip-workbench") ??
   currentTarget.closest<HTMLElement>(".anticip");
-
-function download(name: string, svg: string) {
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));
-  link.download = name;
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
-}
 
 type Props = { actions: Actions; openDialog: (name: DialogName) => void; focusStage: () => void };
 
@@ -58,7 +50,8 @@ export function Toolbar({ actions, openDialog, focusStage }: Props) {
     };
   const exportSvg = async () => {
     const reply = await bridge.call<string>("svg");
-    if (reply.ok) download(`${status.name}.svg`, reply.result);
+    if (reply.ok)
+      download(`${status.name}.svg`, new Blob([reply.result], { type: "image/svg+xml" }));
   };
   return (
     <div className="ac-toolbar">

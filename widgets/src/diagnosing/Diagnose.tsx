@@ -48,6 +48,9 @@ function Suggestion({ advice: { next, isSolved, canRepair } }: { advice: Advice 
           Do it
         </Button>
       </p>
+      {next.chance && (
+        <small>On suspicion ({next.chance}), which is cheaper than making sure.</small>
+      )}
     </div>
   );
 }

@@ -10,7 +10,8 @@ export type Test = Named & {
   outcomes: Outcome[];
 };
 export type Next =
-  (Test & { kind: "sense"; isAgain: boolean }) | (Named & { kind: Repair; cost: number });
+  | (Test & { kind: "sense"; isAgain: boolean })
+  | (Named & { kind: Repair; cost: number; chance: string });
 export type Fault = Named & {
   value: number;
   text: string;
