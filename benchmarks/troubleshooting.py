@@ -10,7 +10,6 @@ from optimum import excess, small_system
 from peers import bnlearn
 
 import anticip as ac
-from anticip.examples.power import power
 from anticip.troubleshooting.policies import POLICIES
 
 TARGET_EXCESS, TARGET_RATIO = 0.02, 0.5
@@ -34,7 +33,7 @@ def show(title, experiment, *extra):
 
 if __name__ == "__main__":
     car = ac.read(bnlearn("alarm").parents[1] / "car_diagnosis_2.bif")
-    systems = {"Power system": (power(), None, 9), "Car": (car, CAR_PARTS, 2)}
+    systems = {"Power system": (ac.examples.load("power"), None, 9), "Car": (car, CAR_PARTS, 2)}
     for name, (model, faults, revealed) in systems.items():
         found = ac.one_shot_experiment(
             model, faults=faults, revealed=revealed, runs=10_000, **PAPER
@@ -45,7 +44,9 @@ if __name__ == "__main__":
 
     setting = {"age_spreads": 10, "policies": POLICIES[3:], "progress": False}
     for on_suspicion in (False, True):
-        found = ac.one_shot_experiment(power(), on_suspicion=on_suspicion, **setting)
+        found = ac.one_shot_experiment(
+            ac.examples.load("power"), on_suspicion=on_suspicion, **setting
+        )
         show(f"Power system, its own costs, {on_suspicion=}", found, ("look_ahead", "hybrid"))
     ratio = found.compare("look_ahead", "hybrid").ratio.item()
     print(f"\nLook-ahead costs {ratio:.2f} of what the hybrid does (target {TARGET_RATIO}).\n")

@@ -115,7 +115,9 @@ def _repaired(
             parents = tuple(copies.get(parent, parent) for parent in node.parents)
             added.append(replace(node, name=copies.get(name, name), parents=parents))
         if name == part:
-            found[name] = replace(node, parents=(), distribution=Table(1.0 - node.axis.active))
+            found[name] = replace(
+                node, parents=(), distribution=Table(np.where(node.axis.active, 0.0, 1))
+            )
         elif name in changed and node.is_health:
             # Changing a part that was healthy leaves the parts downstream as they were.
             added.append(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from html import escape
 from numbers import Integral
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,8 @@ from anticip.troubleshooting.repair import lifetime_of
 from anticip.troubleshooting.rules import Chosen, faults_of
 
 PAPER_CURVE = Exponential(0.09)
-_MOST_RUNS = 2**20
+_Item = TypeVar("_Item")
+_MOST_COSTS = 2**25
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -31,6 +33,8 @@ class Experiment:
     policies: tuple[str, ...]
     costs: Floats
     """Axes: the setting, the policy, the run."""
+    exact: bool = True
+    """False if the policies acted on approximate beliefs or plans."""
 
     def _frame(self, values: Floats) -> pd.DataFrame:
         return pd.DataFrame(values, self.settings, pd.Index(self.policies, name="policy"))
@@ -85,15 +89,21 @@ def _half_width(values: Floats) -> Floats:
     return np.asarray(stdtrit(runs - 1, 0.975) * values.std(axis=-1, ddof=1) / runs**0.5)
 
 
-def count_of(runs: object) -> int:
-    if not isinstance(runs, Integral) or not 2 <= int(runs) <= _MOST_RUNS:
-        raise AnticipError(f"runs= must be a whole number from 2 to {_MOST_RUNS:,}, not {runs!r}.")
-    return int(runs)
+def blank_costs(settings: int, policies: int, runs: object) -> Floats:
+    most = _MOST_COSTS // (settings * policies)
+    if not isinstance(runs, Integral) or not 2 <= int(runs) <= most:
+        raise AnticipError(
+            f"runs= must be a whole number, from 2 to {most:,} with so many settings and "
+            f"policies; got {runs!r:.80}."
+        )
+    return np.zeros((settings, policies, int(runs)))
 
 
-def _several(values: object, keyword: str, check: Callable[[object], object]) -> list:
-    is_list = isinstance(values, Iterable) and not isinstance(values, str)
-    found = list(dict.fromkeys(map(check, values if is_list else [values])))
+def _several(values: Any, keyword: str, check: Callable[[object], _Item]) -> list[_Item]:
+    listed: Any = (
+        values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    )
+    found = list(dict.fromkeys(map(check, listed)))
     if not found:
         raise AnticipError(f"{keyword} is empty. Give it at least one.")
     return found

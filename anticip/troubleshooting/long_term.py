@@ -15,7 +15,7 @@ from anticip.model import Lifetime, Model
 from anticip.model.curves import Curve, positive
 from anticip.troubleshooting.experiment import (
     Experiment,
-    count_of,
+    blank_costs,
     levels_of,
     life_of,
     parts_of,
@@ -52,17 +52,17 @@ def long_term_experiment(
     and follow it. Otherwise each has its own lifetime, or else is new and follows exp(-0.09 t).
     """
     check_question("long_term_experiment", model)
-    names, runs = policies_of(policies, POLICIES), count_of(runs)
+    names = policies_of(policies, POLICIES)
     horizon, factors = positive(horizon, "horizon="), levels_of(punish, "punish=", or_zero=False)
     ratios = [None] if cost_ratios is None else levels_of(cost_ratios, "cost_ratios=")
-    seeds = generator(seed).bit_generator.seed_seq
     with model.lock:
         parts, prices, now = parts_of(model, faults), Prices(model), model.now
         given = [(prices.of(part, "fix"), prices.of(part, "replace")) for part in parts]
     settings = list(itertools.product(factors, ratios))
-    costs = np.zeros((len(settings), len(names), runs))
+    costs = blank_costs(len(settings), len(names), runs)
+    seeds, exact = generator(seed).integers(2**63, size=len(parts)), True
     with tqdm(total=len(parts) * len(settings), leave=False, disable=not progress) as bar:
-        for part, (fix, new), own in zip(parts, given, seeds.spawn(len(parts)), strict=True):
+        for part, (fix, new), own in zip(parts, given, seeds, strict=True):
             life, alone = life_of(part, curve), Model()
             if curve is None and isinstance(part.dynamics, Lifetime):
                 life = Lifetime(life.curve, life.age + now)
@@ -75,15 +75,17 @@ def long_term_experiment(
                 plan = plan_repair(
                     alone, part.name, horizon=horizon, punish=factor, fix=price, replace=new
                 )
-                random = np.random.default_rng(own)  # the same luck in every setting
+                random = generator(own)  # the same luck in every setting
                 fixes, replacements = _repairs(plan, life, factor, names, runs, random)
                 found += price * fixes + new * replacements
+                exact &= plan.exact
                 bar.update()
-    index = pd.MultiIndex.from_tuples(settings, names=["punish", "cost ratio"])
-    title = f"Cost of repairs over {horizon:g} {model.time_unit}"
-    return Experiment(
-        title, index if cost_ratios is not None else index.droplevel(1), tuple(names), costs
-    )
+    index: pd.Index = pd.MultiIndex.from_tuples(settings, names=["punish", "cost ratio"])
+    if cost_ratios is None:
+        index = index.droplevel(1)
+    title = f"Cost of repairs up to {model.time_unit} {horizon:g}"
+    title += " (with approximate plans)" * (not exact)
+    return Experiment(title, index, tuple(names), costs, exact)
 
 
 def _check(name: str, curve: Curve, horizon: float, punish: float) -> None:

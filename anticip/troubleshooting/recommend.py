@@ -133,9 +133,10 @@ class Recommendation:
         shares = np.divide(self._pairs.with_fault(span), whole, unchanged, where=whole > 0)
         states = pd.Index(tests.nodes[index].states, name="state")
         frame = pd.DataFrame(shares, pd.Index(faults.names, name="node"), states)
-        frame = frame.iloc[np.argsort(-self._chances, kind="stable")]
+        frame = frame.take(np.argsort(-self._chances, kind="stable"))
+        frame = frame.take(np.flatnonzero(self._values[tests.places[span]]), axis=1)
         frame.attrs["exact"] = self.exact
-        return frame.loc[:, self._values[tests.places[span]] > 0]
+        return frame
 
     def outcomes(self, test: str) -> pd.DataFrame:
         """What each possible outcome would conclude.

@@ -1,13 +1,14 @@
 """A hidden truth: the state of every node, and what repairs do to it."""
 
 import bisect
+from typing import Any
 
 import numpy as np
 
 from anticip.circuit.swarm import pick
 from anticip.errors import EvidenceError, ModelError, listing
 from anticip.inference.compiled import compiled
-from anticip.inference.evidence import Evidence
+from anticip.inference.evidence import Evidence, describe, likelihood
 from anticip.learning.sampling import sample
 from anticip.temporal.look import static_view
 from anticip.troubleshooting.actions import downstream
@@ -25,14 +26,19 @@ class World:
     def __init__(self, job: Job, truth: Evidence) -> None:
         static, assumed = static_view(job.model, job.at, job.single_fault)
         evidence, faults, seed = job.evidence, faults_of(job.model, job.faults), job.seed
+        known: dict[str, Any] = {
+            node.name: node.healthy for node in faults if truth and not node.parents
+        }
+        known |= {**evidence, **truth, **assumed}
         for name in truth.keys() & evidence.keys():
-            if isinstance(evidence[name], str) and evidence[name] != truth[name]:
+            node = static.nodes[name]
+            known[name] = likelihood(node, truth[name]) * likelihood(node, evidence[name])
+            if not known[name].any():
                 raise EvidenceError(
-                    f"truth= has {name}={truth[name]}, and the evidence has {evidence[name]}. "
-                    "Leave it out of one of them."
+                    f"truth= has {describe(name, truth[name])}, and the evidence has "
+                    f"{describe(name, evidence[name])}. Change one of them."
                 )
-        unnamed = {node.name: node.healthy for node in faults if truth and not node.parents}
-        case = sample(static, 1, {**unnamed, **evidence, **truth, **assumed}, seed=seed).iloc[0]
+        case = sample(static, 1, known, seed=seed).iloc[0]
         self._network, self._seed = compiled(static, frozenset()).network, seed
         self._start = [node.index(case[name]) for name, node in self._network.layout.nodes.items()]
 

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 from optimum import expected_cost, least_cost, small_system
+from synthetic import wide_dmatrix
 
 import anticip as ac
-from anticip.examples.power import power
+from anticip.troubleshooting import bench
+from anticip.troubleshooting.policies import POLICIES
 
 PAPER = {"curve": ac.Exponential(0.09), "equal_costs": True, "progress": False}
 
@@ -17,7 +19,7 @@ def assert_as_in_the_paper(found):
 
 
 def test_the_power_system_shows_the_trends_of_the_paper():
-    model = power()
+    model = ac.examples.load("power")
     assert (len(model.nodes), sum(n.is_health for n in model.nodes.values())) == (26, 6)
     found = ac.one_shot_experiment(model, revealed=9, runs=3000, **PAPER)
     assert_as_in_the_paper(found)
@@ -44,8 +46,21 @@ def test_simulated_costs_agree_with_exact_ones(repairs):
     assert (abs(found.mean - exact) < 1.5 * found.error).all(axis=None)
 
 
+def test_a_model_too_wide_for_a_circuit_gives_the_same_costs(monkeypatch):
+    model = wide_dmatrix(8, 6, seen=3)
+    options = {"age_spreads": 5, "policies": POLICIES, "runs": 30, "progress": False}
+    narrow = ac.one_shot_experiment(model, **options)
+    monkeypatch.setattr(bench, "is_narrow", lambda _: False)
+    wide = ac.one_shot_experiment(model, **options)
+    assert wide.exact
+    np.testing.assert_allclose(wide.costs, narrow.costs)
+    assert "approximate" in repr(
+        ac.one_shot_experiment(ac.examples.load("power"), runs=2, progress=False)
+    )
+
+
 def test_the_long_term_costs_agree_with_the_plans():
-    model = power()
+    model = ac.examples.load("power")
     found = ac.long_term_experiment(model, punish=3, cost_ratios=None, runs=5000, progress=False)
     parts = [name for name, node in model.nodes.items() if node.is_health]
     plans = [ac.plan_repair(model, part, horizon=28, punish=3) for part in parts]

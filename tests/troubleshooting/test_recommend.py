@@ -107,6 +107,15 @@ def test_a_wide_model_points_at_the_suspects_of_a_failed_test():
         ac.recommend(model, {"T0": "fail"}, method="exact")
 
 
+def test_the_plot_shows_both_rankings():
+    model = ac.examples.load("cooling")
+    model.update("Puddle", costs=ac.Costs(sense=0))
+    job = ac.Troubleshooter(model, {"Heat alarm": "ringing"})
+    faults, tests = (each.yaxis.major_label_overrides for each in ac.plot(job).children)
+    assert faults[0].startswith(job.recommend().faults.index[0])
+    assert list(tests.values()) == list(job.recommend().tests.index)
+
+
 def test_names_stay_text():
     model = ac.Model()
     model.add("<b>pump", role="fault", table=[0.9, 0.1])
