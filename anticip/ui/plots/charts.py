@@ -22,12 +22,12 @@ class Series(NamedTuple):
     bounds: Bounds | None = None
 
 
-def _titled(title: str, x_label: str, **options: Any) -> Any:
+def titled(title: str, x_label: str, **options: Any) -> Any:
     return style.blank(title=style.plain(title), x_axis_label=style.plain(x_label), **options)
 
 
-def _legend(plot: Any, items: Iterable[tuple[str, Any]]) -> None:
-    legend = Legend(
+def legend(plot: Any, items: Iterable[tuple[str, Any]]) -> None:
+    keys = Legend(
         items=[(style.plain(label), [renderer]) for label, renderer in items],
         location="top_left",
         click_policy="hide",
@@ -38,7 +38,7 @@ def _legend(plot: Any, items: Iterable[tuple[str, Any]]) -> None:
         label_text_font=style.FONT,
         label_text_font_size="11px",
     )
-    plot.add_layout(legend, "right")
+    plot.add_layout(keys, "right")
 
 
 def add_key(plot: Any, label: str, renderer: Any) -> None:
@@ -56,7 +56,7 @@ def label_rows(plot: Any, labels: Sequence[str]) -> None:
     plot.ygrid.visible = False
 
 
-def _hover(plot: Any, renderers: list[Any], **tips: str) -> None:
+def hover(plot: Any, renderers: list[Any], **tips: str) -> None:
     """Users' text goes in by a column, which Bokeh escapes, and never into the template."""
     plot.add_tools(HoverTool(renderers=renderers, tooltips=list(tips.items()), visible=False))
 
@@ -73,7 +73,7 @@ def _span(lines: Sequence[Floats], log: bool) -> tuple[float, float]:
 def lines(series: Sequence[Series], title: str, x_label: str, log: bool = False) -> Any:
     """Probabilities along an axis, with a band for those that have bounds."""
     span = _span([np.nan_to_num(each.y) for each in series], log)
-    plot = _titled(title, x_label, y_range=span, y_axis_type="log" if log else "linear")
+    plot = titled(title, x_label, y_range=span, y_axis_type="log" if log else "linear")
     plot.x_range.range_padding, floor, drawn = 0, span[0] / 100 if log else 0, []
     style.in_percent(plot.yaxis)
     for index, (label, x, y, bounds) in enumerate(series):
@@ -84,10 +84,10 @@ def lines(series: Sequence[Series], title: str, x_label: str, log: bool = False)
         source = ColumnDataSource({"x": x[order], "y": np.maximum(y[order], floor), "p": y[order]})
         draw = plot.line if len(x) > 1 else plot.scatter
         drawn.append(draw("x", "y", source=source, color=colour, line_width=2, name=label))
-    _hover(plot, drawn, line="$name", at="@x{%.6g}", probability="@p{%.4g}")
+    hover(plot, drawn, line="$name", at="@x{%.6g}", probability="@p{%.4g}")
     plot.hover.formatters = {"@x": "printf", "@p": "printf"}
     if len(series) > 1 or title != series[0].label:
-        _legend(plot, ((each.label, line) for each, line in zip(series, drawn, strict=True)))
+        legend(plot, ((each.label, line) for each, line in zip(series, drawn, strict=True)))
     return plot
 
 
@@ -96,7 +96,7 @@ def bars(
 ) -> Any:
     """A bar for each probability, the first on top."""
     span, rows = _span(list(values[:, None]), log), np.arange(len(labels))
-    plot = _titled(
+    plot = titled(
         title,
         "",
         height=70 + 22 * len(labels),
@@ -113,7 +113,7 @@ def bars(
         plot.segment(np.maximum(bounds[0], left), rows, bounds[1], rows, color=style.colour(1))
     style.in_percent(plot.xaxis)
     label_rows(plot, labels)
-    _hover(plot, [drawn], belief="@label", probability="@text")
+    hover(plot, [drawn], belief="@label", probability="@text")
     return plot
 
 
@@ -131,7 +131,7 @@ def lanes(
         for first, last in zip(starts, [*starts[1:], len(states)], strict=True):
             spells.setdefault(states[first], []).append((row, label, edges[first], edges[last]))
     height = max(90 + 20 * len(rows), 60 + 24 * len(spells))
-    plot = _titled(title, x_label, height=height, y_range=(len(rows) - 0.4, -0.6))
+    plot = titled(title, x_label, height=height, y_range=(len(rows) - 0.4, -0.6))
     plot.x_range.range_padding, drawn = 0, {}
     faults = [state for state in spells if state.casefold() not in HEALTHY_NAMES]
     for state, held in spells.items():
@@ -147,6 +147,6 @@ def lanes(
             name=state,
         )
     label_rows(plot, [label for label, _ in rows])
-    _hover(plot, list(drawn.values()), row="@label", state="$name", since="@start")
-    _legend(plot, drawn.items())
+    hover(plot, list(drawn.values()), row="@label", state="$name", since="@start")
+    legend(plot, drawn.items())
     return plot

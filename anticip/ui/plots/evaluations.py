@@ -79,9 +79,7 @@ def _confusion(counts: pd.DataFrame, note: str) -> Any:
     charts.label_rows(plot, labels)
     charts.label_axis(plot.xaxis, labels)
     plot.xgrid.visible, plot.xaxis.major_label_orientation = False, 0.6 * slanted
-    charts._hover(
-        plot, [drawn], true="@true", diagnosed="@said", count="@count (@share of the row)"
-    )
+    charts.hover(plot, [drawn], true="@true", diagnosed="@said", count="@count (@share of the row)")
     return plot
 
 
@@ -102,7 +100,7 @@ def _calibration(evaluation: Evaluation) -> Any:
     plot.line("believed", "observed", source=source, color=style.colour(0), alpha=0.5)
     dots = plot.scatter("believed", "observed", size="size", source=source, color=style.colour(0))
     style.in_percent(plot.axis)
-    charts._hover(plot, [dots], belief="@belief", present="@observed{0.0%}", count="@count{0,0}")
+    charts.hover(plot, [dots], belief="@belief", present="@observed{0.0%}", count="@count{0,0}")
     return plot
 
 
@@ -130,7 +128,7 @@ def _courses(evaluation: Evaluation, lines: list[int]) -> list[Any]:
         plot.xgrid.visible = plot.xaxis.visible = False
         plot.yaxis.ticker = [0, 0.5, 1]
         style.in_percent(plot.yaxis)
-        charts._legend(plot, (pair for pair in keys.items() if not empty.get(pair[0])))
+        charts.legend(plot, (pair for pair in keys.items() if not empty.get(pair[0])))
         plots.append(plot)
     label = f"time ({clock.unit})" + ", with the runs end to end" * (len(clock.runs) > 1)
     plots[-1].xaxis.update(visible=True, axis_label=style.plain(label))
@@ -176,12 +174,12 @@ def _learning(learning: Learning) -> Any:
 
 
 def _dotted(series: Mapping[str, Floats], x: Floats, title: str, x_label: str) -> Any:
-    plot, keys = charts._titled(title, x_label, height=230, min_border_right=16), {}
+    plot, keys = charts.titled(title, x_label, height=230, min_border_right=16), {}
     for index, (name, y) in enumerate(series.items()):
         source, colour = ColumnDataSource({"x": x, "y": y}), style.colour(index)
         keys[name] = plot.line("x", "y", source=source, color=colour, line_width=2, name=name)
         plot.scatter("x", "y", source=source, color=colour, size=5)
-    charts._hover(plot, list(keys.values()), line="$name", at="@x", value="@y")
+    charts.hover(plot, list(keys.values()), line="$name", at="@x", value="@y")
     if len(series) > 1:
-        charts._legend(plot, keys.items())
+        charts.legend(plot, keys.items())
     return plot

@@ -30,7 +30,7 @@ def _diverging(
         raise AnticipError(f"There is nothing to draw. {title}.")
     rows, drawn = np.arange(len(labels)), []
     height, span = 110 + 22 * len(labels), (len(labels) - 0.4, -0.6)
-    plot = charts._titled(title, x_label, height=height, y_range=span)
+    plot = charts.titled(title, x_label, height=height, y_range=span)
     for key, colour, ends, tips in sides:
         columns: dict[str, Any] = {"row": rows, "end": ends, "label": [*labels], "tip": [*tips]}
         source = ColumnDataSource(columns)
@@ -38,8 +38,8 @@ def _diverging(
         drawn.append((key, bars))
     plot.vspan(x=[centre], line_color=style.GREY)
     charts.label_rows(plot, [shortened(label, _LABEL_WIDTH) for label in labels])
-    charts._hover(plot, [bars for _, bars in drawn], what="@label", effect="@tip")
-    charts._legend(plot, drawn)
+    charts.hover(plot, [bars for _, bars in drawn], what="@label", effect="@tip")
+    charts.legend(plot, drawn)
     return plot
 
 

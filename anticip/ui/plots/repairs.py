@@ -33,8 +33,8 @@ def _line(figure: Any, x: Any, y: Any, label: str, **look: Any) -> tuple[str, An
 
 
 def _explain(figure: Any, keys: list[tuple[str, Any]], lines: int) -> None:
-    charts._hover(figure, [line for _, line in keys[:lines]], line="$name", left="@x", cost="@y")
-    charts._legend(figure, keys)
+    charts.hover(figure, [line for _, line in keys[:lines]], line="$name", left="@x", cost="@y")
+    charts.legend(figure, keys)
     figure.legend.label_width = 90
 
 

@@ -69,8 +69,8 @@ def _recommendation(found: Recommendation, *, log: bool = False) -> Any:
             source, colour = ColumnDataSource(dict(columns)), style.colour(2 - index)
             drawn[kind] = bottom.hbar("row", 0.7, "value", source=source, color=colour, alpha=0.75)
     charts.label_rows(bottom, list(tests.index))
-    charts._hover(bottom, list(drawn.values()), observe="@node", bits="@information", cost="@cost")
-    charts._legend(bottom, drawn.items())
+    charts.hover(bottom, list(drawn.values()), observe="@node", bits="@information", cost="@cost")
+    charts.legend(bottom, drawn.items())
     return column(top, bottom, sizing_mode="stretch_width")
 
 
@@ -111,7 +111,7 @@ def _means(mean: Any, error: Any, title: str, has_legend: bool) -> Any:
         look = {"color": colour, "line_dash": dash, "line_width": 2, "name": policy}
         lines[policy] = plot.line("x", "y", source=source, **look)
     charts.label_axis(plot.xaxis, labels)
-    charts._hover(plot, list(lines.values()), policy="$name", at="@at", cost="@y ± @half")
+    charts.hover(plot, list(lines.values()), policy="$name", at="@at", cost="@y ± @half")
     if has_legend:
-        charts._legend(plot, lines.items())
+        charts.legend(plot, lines.items())
     return plot
