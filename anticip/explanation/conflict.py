@@ -92,7 +92,7 @@ def conflict(
     prior, expected = alone[listed] - nothing, together - without[listed]
     bits = ((prior - expected) / math.log(2)).round(10) + 0.0
     # If a sensor is broken, the others explain the case without it: the better, the likelier.
-    order = np.lexsort((-without[listed], -bits * (bits < SUSPICIOUS), bits < SUSPICIOUS))
+    order = np.lexsort((-without[listed], -bits.clip(max=SUSPICIOUS)))
     pairs = list(question.findings.items())
     measure = ((alone - nothing).sum() - (together - nothing)) / math.log(2)
     return Conflict(

@@ -8,7 +8,7 @@ from html import escape
 
 from anticip.explanation.arithmetic import Part
 
-ROW, STEP, RADIUS, MARGIN, HEAD, FIGURES, LETTER = 22, 56, 8, 14, 62, 56, 5.9
+ROW, STEP, RADIUS, MARGIN, HEAD, FIGURES, LETTER = 22, 56, 8, 14, 62, 58, 5.9
 _LEAST_SPAN = 46  # of an operator, with a figure above and one below
 _LONGEST = 56  # letters of a label
 PAPER, INK = "var(--ac-paper,#fff)", "var(--ac-ink,#1f2933)"
@@ -94,7 +94,7 @@ class _Drawing:
         yield _text(MARGIN, 38, "← values flow to the root", VALUE)
         if self.derivatives:
             yield _text(MARGIN, 52, "→ derivatives flow back", SLOPE)
-        columns = [("value", VALUE), ("∂f/∂value", SLOPE)][: 1 + self.derivatives]
+        columns = [("value", VALUE), ("derivative", SLOPE)][: 1 + self.derivatives]
         for place, (name, colour) in enumerate(columns, 1):
             yield _text(self.table + FIGURES * place, HEAD - 10, name, colour, _HEADING)
         if self.derivatives:
@@ -146,7 +146,7 @@ class _Drawing:
 
 
 _TITLE = 'font-size="13" font-weight="600"'
-_HEADING = 'text-anchor="end" font-weight="600"'
+_HEADING = 'text-anchor="end" font-size="10"'
 _SYMBOL = 'text-anchor="middle" font-size="12" font-weight="600"'
 _HALO = f"paint-order:stroke;stroke:{PAPER};stroke-width:3px;stroke-linejoin:round"
 

@@ -9,9 +9,11 @@ from anticip.explanation.arithmetic import arithmetic_circuit
 from anticip.ui.reasons import terms
 from anticip.ui.slow import Question, SlowPanel
 
+_FEW_NODES = 6
+
 
 class Arithmetic(SlowPanel[dict[str, object]]):
-    """The whole circuit, or where that is too large, the part for the selection."""
+    """The whole circuit; or the part for the selection, unless the model is tiny."""
 
     view = traitlets.Unicode("arithmetic").tag(sync=True)
 
@@ -24,7 +26,8 @@ class Arithmetic(SlowPanel[dict[str, object]]):
             raise AnticipError("Add some nodes, and their circuit is drawn here.")
         selected = [name for name in question.options if name in model.nodes]
         part = [*dict.fromkeys([*selected, *question.findings])]
-        for nodes in [None, part] if part else [None]:
+        choices = [None, part] if part else [None]
+        for nodes in choices[:: -1 if selected and len(model.nodes) > _FEW_NODES else 1]:
             with contextlib.suppress(TooWide):
                 found = arithmetic_circuit(model, question.evidence, nodes=nodes, **terms(question))
                 return {"svg": found.to_svg(), "whole": not nodes, "elsewhen": question.elsewhen}

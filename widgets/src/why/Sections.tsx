@@ -1,5 +1,6 @@
 // The sections of the Why panel.
 import { TriangleAlert } from "lucide-react";
+import { useEffect, useRef } from "react";
 import { useBridge } from "../bridge";
 import { Button, count, Field, Section } from "../controls";
 import type { Conflict, Diagnoses, Impact, Tornado, Tuning } from "./types";
@@ -122,8 +123,14 @@ export function Swings({ found: { rows, centre, span } }: { found: Tornado }) {
 
 export function Changes({ found, wanted }: { found?: Tuning; wanted: number | null }) {
   const bridge = useBridge();
+  const own = useRef<HTMLSpanElement>(null);
+  // The answer comes under the field, which is often at the panel's lower edge.
+  useEffect(() => {
+    if (found && own.current?.contains(document.activeElement))
+      own.current.closest("section")?.scrollIntoView({ block: "nearest" });
+  }, [found]);
   const field = (
-    <span className="ac-why-wanted">
+    <span ref={own} className="ac-why-wanted">
       <Field
         aria-label="Wanted belief, in per cent"
         inputMode="decimal"
