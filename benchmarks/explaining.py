@@ -15,7 +15,7 @@ from peers import bnlearn, leaves, posteriors, sampled_evidence, to_pyagrum
 import anticip as ac
 
 FEW_QUERIES = 5
-ROUNDS, CASES = 5, 20
+ROUNDS, CASES = 9, 20
 
 
 def medians(jobs, cases):

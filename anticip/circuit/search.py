@@ -97,7 +97,7 @@ def _bounds(
         left += [Tensor(scope, log(table)) for scope, table in ones]
         scopes += [scope for scope, _ in ones]
         if plan := make_plan(
-            sizes, scopes, found.plan.products / 4 if found else _MOST_PRODUCTS, 8
+            sizes, scopes, found.plan.products / 4 if found else _MOST_PRODUCTS, 4
         ):
             found = Bounds(plan, left, maximised | {*asked})
             if plan.products <= _EASY_PRODUCTS:

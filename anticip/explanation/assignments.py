@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from anticip.circuit.factors import Floats
 from anticip.circuit.search import Assignment, Best, best_assignments
 from anticip.errors import TooWide
@@ -10,6 +12,7 @@ from anticip.explanation.question import Question
 from anticip.inference import wide
 from anticip.inference.narrowing import Narrowed, Part
 
+_GUESSES = (1e-2, 1e-3, 0.0)  # at the probability of the k-th best
 _TOO_WIDE = (
     "This model is too wide to search for this evidence. Name the faults that matter in "
     "diagnoses(faults=), or rank the faults one by one with rank_risk."
@@ -32,11 +35,53 @@ def likeliest(question: Question, nodes: Sequence[int], k: int) -> Best:
         return Best([Assignment(0.0, {})], True)
     if (total := log_total(question, question.likelihoods)) == -math.inf:
         question.refuse()
-    part = Part(question.network, question.likelihoods, question.ancestry(nodes))
-    if (best := best_assignments(part.sizes, part.reduced, nodes, k)) is None:
+    if wide.is_narrow(question.ready) or (beliefs := _beliefs(question, nodes)) is None:
+        best = _search(question, question.likelihoods, nodes, k, total)
+    else:
+        best = _search_among_likely(question, beliefs, nodes, k, total)
+    if best is None:
         raise TooWide(_TOO_WIDE)
+    return best
+
+
+def _search(
+    question: Question, likelihoods: Floats, nodes: Sequence[int], k: int, total: float
+) -> Best | None:
+    part = Part(question.network, likelihoods, question.ancestry(nodes))
+    if (best := best_assignments(part.sizes, part.reduced, nodes, k)) is None:
+        return None
     found = [
         Assignment(min(weight - total, 0), {n: states.get(n, part.fixed.get(n, 0)) for n in nodes})
         for weight, states in best.found
     ]
     return Best(found, best.proven)
+
+
+def _beliefs(question: Question, nodes: Sequence[int]) -> Floats | None:
+    """The posteriors of the nodes' states, if they are exact, and 1 for the other states."""
+    found, values = question.infer(question.findings), np.ones(question.layout.width)
+    for span in (question.layout.spans[node] for node in nodes):
+        if found.error is not None and found.error[span].any():
+            return None
+        values[span] = found.values[span]
+    return values
+
+
+def _search_among_likely(
+    question: Question, beliefs: Floats, nodes: Sequence[int], k: int, total: float
+) -> Best | None:
+    """No assignment is likelier than any one of its states, so the unlikely states can wait.
+
+    Most faults are then absent for certain, which makes a wide model narrow.
+    """
+    earlier, least = None, 0.0  # the k-th best is known to be at least this likely
+    for guess in _GUESSES:
+        kept = beliefs >= max(guess, least) * (1 - 1e-9)
+        if (best := _search(question, question.likelihoods * kept, nodes, k, total)) is None:
+            break
+        if len(best.found) == k:
+            least = max(least, math.exp(best.found[-1].log_weight))
+        if least >= beliefs.max(initial=0, where=~kept):
+            return best
+        earlier = Best(best.found, False) if best.found else None
+    return earlier

@@ -85,6 +85,8 @@ def conflict(
     raised. The evidence and the keywords are those of `infer`.
     """
     question = Question("conflict", model, evidence, at, do, single_fault)
+    if not question.findings:
+        return Conflict(0.0, {}, *np.zeros((3, 0)))
     together, nothing, without, alone = Subsets(question).totals()
     if max([together, *without]) == -math.inf or -math.inf in alone:
         question.refuse()

@@ -54,8 +54,9 @@ class Question:
 
     def _findings(self, verb: str, evidence: Case) -> dict[str, object]:
         if isinstance(evidence, Mapping | None):
-            pairs = [(self.layout.nodes[name].name, x) for name, x in (evidence or {}).items()]
-            return {name: finding for name, finding in pairs if finding is not None}
+            # An unknown name is kept, to be refused.
+            known, pairs = self.layout.nodes, (evidence or {}).items()
+            return {name: x for name, x in pairs if x is not None or name not in known}
         if pandas := sys.modules.get("pandas"):
             from anticip.inference.cases import Cases
 

@@ -32,18 +32,10 @@ class Response:
             self.derivatives = Derivatives(question.network, nodes, question.fixed(nodes), cut)
         self.parameters = parameters_of(self.derivatives)
         rows = question.sides(target) * question.likelihoods
-        (true, log_true), (false, log_false) = (self.derivatives.slopes(x[None]) for x in rows)
-        logs = np.concatenate([log_true, log_false])
-        if logs.max() == -np.inf:
+        (self._true, self._false), shares = self.derivatives.shares(rows)
+        self.belief, self.rest = shares.tolist()
+        if not (self.belief or self.rest):
             question.refuse()
-        self.belief, self.rest = np.exp(logs - np.logaddexp(*logs)).tolist()
-        self._true, self._false = true * self.belief, false * self.rest
-        if logs.min() == -np.inf:  # that side has no logarithm, so it is the whole less the other
-            whole = self.derivatives.slopes(question.likelihoods[None])[0]
-            if self.belief:
-                self._false = _difference(whole, true)
-            else:
-                self._true = _difference(whole, false)
         self.slopes = self.parameters.along(
             _difference(self._true * self.rest, self._false * self.belief)
         )

@@ -29,6 +29,7 @@ from anticip.model.model import Model
 
 Places = NDArray[np.intp]
 Kind = Literal["table", "link", "leak", "miss"]
+_LARGEST_LOG = 690.0  # a little under where float64 overflows
 
 
 class Block(NamedTuple):
@@ -152,25 +153,39 @@ class Derivatives:
         self._constants, asked = built.factors, [(node,) for node in sorted(nodes)]
         self._columns = columns_of(self.layout, sorted(nodes))
         self._shape: object = asked, built.sizes, [factor.scope for factor in built.factors]
+        self._tables = self._flat()
+        in_order = np.arange(len(self._tables))  # so it is, if every node has a table
+        self._is_plain = len(self.values) == len(in_order) and all(
+            np.array_equal(places, in_order) for places in (self._entries, self._parameters)
+        )
         self.circuit: Circuit
+        self._opened: Circuit  # the same plan, with the tables given as likelihoods
         if previous and previous._shape == self._shape:
             self.circuit = previous.circuit.with_numbers(self._factors())
+            self._opened = previous._opened
         else:
-            plan = fitting_plan(built.sizes, asked, built.factors)
-            self.circuit = Circuit(plan, self._factors(), reused=fixed is None)
+            plan, reused = fitting_plan(built.sizes, asked, built.factors), fixed is None
+            self.circuit = Circuit(plan, self._factors(), reused=reused)
+            self._opened = Circuit(plan, [], reused=reused)
+
+    def _flat(self) -> Floats:
+        """The factors' tables, end to end."""
+        constant = np.concatenate([factor.table for factor in self._constants], axis=None)
+        added = np.bincount(self._entries, self.values[self._parameters], len(constant))
+        return np.asarray(constant + added.clip(0, 1))
 
     def _factors(self) -> list[Factor]:
-        ends = np.cumsum([factor.table.size for factor in self._constants])
-        flat = np.bincount(self._entries, self.values[self._parameters], ends[-1]).clip(0, 1)
+        ends = np.cumsum([factor.table.size for factor in self._constants]).tolist()
         return [
-            Factor(scope, table + flat[end - table.size : end].reshape(table.shape))
-            for (scope, table), end in zip(self._constants, ends.tolist(), strict=True)
+            Factor(scope, self._tables[end - table.size : end].reshape(table.shape))
+            for (scope, table), end in zip(self._constants, ends, strict=True)
         ]
 
     def with_values(self, values: Floats) -> Self:
         """The same circuit with other parameters."""
         other = copy.copy(self)
         other.values = values
+        other._tables = other._flat()
         other.circuit = self.circuit.with_numbers(other._factors())
         return other
 
@@ -181,8 +196,26 @@ class Derivatives:
         A case that is impossible adds nothing.
         """
         tables, logs = self.circuit.slopes(likelihoods[:, self._columns], weights)
-        flat = np.concatenate(tables, axis=None)[self._entries]
-        return np.bincount(self._parameters, flat, len(self.values)).astype(float, copy=False), logs
+        return self._by_parameter(np.concatenate(tables, axis=None)), logs
+
+    def shares(self, likelihoods: Floats) -> tuple[list[Floats], Floats]:
+        """For each case, ∂ P(case) / ∂ value and P(case), both over the sum of all the P(case).
+
+        A case that is impossible has its derivatives too. If all are, everything is zero.
+        """
+        width = self.circuit.width
+        given = np.empty((len(likelihoods), self._opened.width))
+        given[:, :width], given[:, width:] = likelihoods[:, self._columns], self._tables
+        found, logs = self._opened.log_derivatives(given)
+        total = np.logaddexp.reduce(logs) if logs.max() > -np.inf else np.inf
+        slopes = np.exp(np.minimum(found[:, width:] - total, _LARGEST_LOG))
+        return [self._by_parameter(row) for row in slopes], np.exp(logs - total)
+
+    def _by_parameter(self, slopes: Floats) -> Floats:
+        if self._is_plain:
+            return slopes
+        found = np.bincount(self._parameters, slopes[self._entries], len(self.values))
+        return found.astype(float, copy=False)
 
     def row_sums(self, numbers: Floats) -> Floats:
         """For each entry of an array that is laid out like `values`, the sum of its row."""

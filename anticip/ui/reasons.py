@@ -54,8 +54,6 @@ def of_case(question: Question) -> dict[str, Any]:
 
 
 def _conflict(question: Question) -> dict[str, Any] | None:
-    if not question.evidence:
-        return None
     found = conflict(question.model, question.evidence, **terms(question))
     if found.suspect is None:
         return None

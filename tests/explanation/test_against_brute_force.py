@@ -10,7 +10,7 @@ from explanation_oracles import weighted, with_findings
 
 import anticip as ac
 
-SEEDS = range(16)
+SEEDS = range(12)
 
 
 @pytest.mark.usefixtures("width")

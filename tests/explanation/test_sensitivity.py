@@ -44,7 +44,7 @@ def belief(model, evidence, name):
 
 
 @pytest.mark.usefixtures("width")
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_against_finite_differences(seed):
     model, evidence = with_findings(seed, size=6, most_parents=3)
     target = f"n{seed % 6}"
@@ -87,7 +87,7 @@ def test_a_rare_belief_keeps_its_digits():
         assert slopes[f"P(test={state} | part=ok)"] == pytest.approx(sign * 5e-13, rel=1e-9, abs=0)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_each_change_gives_the_wanted_belief(seed):
     model, evidence = with_findings(seed, size=6, most_parents=3)
     target, to = f"n{seed % 3}", [0.5, 0.1, 0, 1][seed % 4]

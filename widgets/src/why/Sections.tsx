@@ -154,7 +154,7 @@ export function Changes({ found, wanted }: { found?: Tuning; wanted: number | nu
         </div>
       ))}
       {!found?.rows.length && (
-        <small>{found?.note ?? "Type a belief, for the smallest changes that give it."}</small>
+        <small>{found?.note ?? "Type a belief, to see what would give it."}</small>
       )}
     </Section>
   );
