@@ -112,7 +112,8 @@ class _Drawing:
         yield f'<g data-part="{index}"><title>{_safe(part.label)}</title>'
         if part.inputs:
             fill, ink = (INK, PAPER) if part.kind == "sum" else (PAPER, INK)
-            yield f'<circle cx="{x:.0f}" cy="{y:.0f}" r="{RADIUS}" style="fill:{fill};stroke:{INK}"/>'
+            look = f'style="fill:{fill};stroke:{INK}"'
+            yield f'<circle cx="{x:.0f}" cy="{y:.0f}" r="{RADIUS}" {look}/>'
             yield _text(x, y + 4, SYMBOLS[part.kind], ink, _SYMBOL)
             yield f'<g font-size="9.5" text-anchor="middle" style="{_HALO}">'
             for shift, figure in zip((-RADIUS - 3, RADIUS + 10), figures, strict=False):

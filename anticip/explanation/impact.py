@@ -76,7 +76,8 @@ def explain(
     true, false = (subsets.totals(side) for side in question.sides(aim))
     if max(true.together, false.together) == -np.inf:
         question.refuse()
-    odds, prior, without, alone = (np.subtract(a, b) for a, b in zip(true, false, strict=True))
+    odds, prior = np.subtract(true[:2], false[:2])
+    without, alone = true.without - false.without, true.alone - false.alone
     weights = np.abs(shifts := _shift(odds, without))
     order = np.lexsort((-np.abs(_shift(alone, prior)), -weights.round(9)))
     pairs = list(question.findings.items())

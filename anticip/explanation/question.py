@@ -95,7 +95,7 @@ class Question:
         def rank(index: int) -> tuple[bool, bool, float]:
             node = health[index]
             values = beliefs.of(node.name)
-            return values.max() < 1, node.role == "fault", values @ node.axis.active
+            return values.max() < 1, node.role == "fault", float(values @ node.axis.active)
 
         return Target.of(self.model.nodes, health[max(range(len(health)), key=rank)].name)
 

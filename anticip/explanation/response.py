@@ -55,7 +55,9 @@ class Response:
         true, false = self.ends[:, 0] * (1 - values) + self.ends[:, 1] * values
         # Where an end makes the evidence impossible, the belief is the same all the way to it.
         moves = (true + false > 0) & (self.slopes != 0)
-        return np.divide(true, true + false, out=np.full(len(values), self.belief), where=moves)
+        beliefs = np.full(len(values), self.belief)
+        np.divide(true, true + false, out=beliefs, where=moves)
+        return beliefs
 
     def solve(self, wanted: float) -> Floats:
         """For each parameter, the value that gives the wanted belief, or -1 if none does."""
