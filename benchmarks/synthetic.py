@@ -65,3 +65,18 @@ def ring_of_processes(count, seed=0):
         neighbours = [f"P{(index + side) % count}" for side in (-1, 1)]
         nodes[f"P{index}"] = {"dynamics": ac.Intensities(rates, neighbours), "role": "fault"}
     return ac.Model.build(nodes)
+
+
+def banded_network(size, seed=0):
+    """Random tables over three states. A node has up to two parents among the eight before it."""
+    rng, nodes = np.random.default_rng(seed), {}
+    for index in range(size):
+        is_root = index % 5 == 0
+        near = [] if is_root else np.unique(rng.integers(max(0, index - 8), index, 2))
+        nodes[f"N{index}"] = {
+            "states": ["ok", "worn", "broken"],
+            "parents": [f"N{parent}" for parent in near],
+            "table": rng.dirichlet([50, 1, 1] if is_root else [1, 1, 1], [3] * len(near)),
+            "role": "fault" if is_root else "test" if index % 5 > 2 else "other",
+        }
+    return ac.Model.build(nodes)
