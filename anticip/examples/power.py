@@ -7,13 +7,13 @@ from anticip.model.curves import Exponential, Weibull
 
 # Where the cards lie: each part stands above the point in the circuit that it feeds.
 _GRID = [
-    ["", "Load test", "Breaker flag", "Pump switch", "Inverter alarm", "Pump noise"],
+    ["", "Load test", "Breaker flag", "", "Inverter alarm", "Pump noise"],
     ["Thermometer", "Battery", "Breaker", "Relay", "Inverter", "Pump"],
-    ["Weather", "Supply", "DC bus", "Feed", "AC bus", "Flow"],
-    ["Battery volts", "Bus volts", "Light", "Feed volts", "AC volts", "Flow meter"],
-    ["", "Lamp", "Light sensor", "Lamp switch", "", ""],
+    ["Weather", "Supply", "DC bus", "Feed", "AC bus", "Flow", "Flow meter"],
+    ["Battery volts", "Bus volts", "Light", "Pump switch", "Feed volts", "AC volts"],
+    ["", "Lamp", "Light sensor", "Lamp switch"],
 ]
-_PITCH = 210, 135
+_PITCH = 190, 130
 _LEVELS = ["normal", "low", "none"]
 _SAME = [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
 _NONE = [[0, 0, 1]] * 3

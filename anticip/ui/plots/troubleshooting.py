@@ -1,12 +1,12 @@
 """Plots of recommendations and experiments."""
 
-from collections.abc import Mapping
+import itertools
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from bokeh.layouts import column, gridplot
-from bokeh.models import ColumnDataSource
+from bokeh.layouts import column
+from bokeh.models import ColumnDataSource, FactorRange
 
 from anticip.troubleshooting.experiment import Experiment
 from anticip.troubleshooting.recommend import Recommendation
@@ -15,7 +15,7 @@ from anticip.ui.plots import charts, style
 from anticip.ui.plots.drawing import draw
 
 _MOST_ROWS = 12
-# The paper's baselines are dashed. The colours of the repair policies are those of a repair plan.
+# The colours of the repair policies are those of a repair plan.
 _LOOKS = {
     "random": (style.GREY, "dashed"),
     "network": (style.colour(0), "solid"),
@@ -56,17 +56,9 @@ def _recommendation(found: Recommendation, *, log: bool = False) -> Any:
     drawn = {}
     for index, kind in enumerate(("test", "inspection")):
         rows = np.flatnonzero(tests.kind == kind)
-        columns: Mapping[str, Any] = {
-            "row": rows,
-            "value": value[rows].clip(0, most),
-            **{
-                name: list(each)
-                for name, each in tests.reset_index().iloc[rows].items()
-                if name in ("node", "information", "cost")
-            },
-        }
         if len(rows):
-            source, colour = ColumnDataSource(dict(columns)), style.colour(2 - index)
+            shown = tests.reset_index().iloc[rows].assign(row=rows, value=value[rows].clip(0, most))
+            source, colour = ColumnDataSource(shown), style.colour(2 - index)
             drawn[kind] = bottom.hbar("row", 0.7, "value", source=source, color=colour, alpha=0.75)
     charts.label_rows(bottom, list(tests.index))
     charts.hover(bottom, list(drawn.values()), observe="@node", bits="@information", cost="@cost")
@@ -81,37 +73,40 @@ def _job(job: Troubleshooter, *, log: bool = False) -> Any:
 
 @draw.register
 def _experiment(experiment: Experiment) -> Any:
-    mean, error = experiment.mean, experiment.error
-    title = f"{experiment.title}, with 95% intervals"
-    if mean.index.nlevels == 1:
-        return _means(mean, error, title, has_legend=True)
-    name, levels = mean.index.names[0], mean.index.unique(0)
-    panels = [
-        _means(mean.loc[level], error.loc[level], f"{name} {level:g}", index == 0)
-        for index, level in enumerate(levels)
-    ]
-    panels[0].title.text = style.plain(f"{panels[0].title.text}. {title}")
-    for panel in panels:
-        panel.update(height=230, y_range=panels[0].y_range)
-    return gridplot(panels, ncols=2, sizing_mode="stretch_width", toolbar_location=None)
-
-
-def _means(mean: Any, error: Any, title: str, has_legend: bool) -> Any:
     """A line with a band for each policy. The settings are evenly spaced, as in the paper."""
+    *outer, inner = experiment.settings.names
+    places: list[Any] = [
+        (f"{outer[0]} {each[0]:.12g}", f"{each[1]:.12g}") if outer else f"{each:.12g}"
+        for each in experiment.settings
+    ]
     plot = style.blank(
-        title=style.plain(title), x_axis_label=mean.index.name, y_axis_label="mean cost"
+        title=style.plain(f"{experiment.title}, with 95% intervals"),
+        x_range=FactorRange(factors=places),
+        x_axis_label=inner,
+        y_axis_label="mean cost",
+        height=320,
     )
-    x, labels, lines = np.arange(len(mean)), [f"{level:g}" for level in mean.index], {}
-    for policy in mean.columns:
-        (colour, dash), y, half = _LOOKS[policy], mean[policy].to_numpy(), error[policy].to_numpy()
-        source = ColumnDataSource({"x": x, "y": y, "half": half, "at": labels})
-        plot.varea(x, y - half, y + half, color=colour, alpha=0.15)
-        plot.segment(x, y - half, x, y + half, color=colour)
-        plot.scatter(x, y, color=colour, size=5)
-        look = {"color": colour, "line_dash": dash, "line_width": 2, "name": policy}
-        lines[policy] = plot.line("x", "y", source=source, **look)
-    charts.label_axis(plot.xaxis, labels)
-    charts.hover(plot, list(lines.values()), policy="$name", at="@at", cost="@y ± @half")
-    if has_legend:
-        charts.legend(plot, lines.items())
+    plot.xgrid.visible, plot.y_range.start = False, 0
+    plot.xaxis.update(
+        group_text_font=style.FONT, group_text_color=style.GREY, separator_line_color=None
+    )
+    groups = np.array([place[0] if outer else "" for place in places])
+    drawn: dict[str, list[Any]] = {policy: [] for policy in experiment.policies}
+    for policy, group in itertools.product(drawn, dict.fromkeys(groups)):
+        rows, (colour, dash) = np.flatnonzero(groups == group), _LOOKS[policy]
+        y, half = (each[policy].to_numpy()[rows] for each in (experiment.mean, experiment.error))
+        x = [places[row] for row in rows]
+        source = ColumnDataSource({"x": x, "y": y, "low": y - half, "high": y + half})
+        look = {"source": source, "color": colour}
+        drawn[policy] += [
+            plot.scatter("x", "y", size=5, name=policy, **look),
+            plot.line("x", "y", line_dash=dash, line_width=2, **look),
+            plot.varea("x", "low", "high", alpha=0.15, **look),
+            plot.segment("x", "low", "x", "high", **look),
+        ]
+    points = [each for renderers in drawn.values() for each in renderers if each.name]
+    charts.hover(plot, points, policy="$name", cost="@y", interval="@low to @high")
+    charts.legend(plot, ((policy, renderers[0]) for policy, renderers in drawn.items()))
+    for item, renderers in zip(plot.legend[0].items, drawn.values(), strict=True):
+        item.renderers = renderers
     return plot
