@@ -1,4 +1,4 @@
-"""`anticip lab`: open a model, or the tour, in JupyterLab."""
+"""`anticip lab`: open a model, or the tour and the course, in JupyterLab."""
 
 import argparse
 import itertools
@@ -11,18 +11,13 @@ from urllib.parse import quote
 
 import nbformat
 
+from anticip.course.files import copy_course, create, notebooks
 from anticip.errors import FileError
 from anticip.formats.files import is_sheet, read
 from anticip.tables import read_sheets
 from anticip.ui.keeping import is_native
 
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
-
-
-def _start_notebook() -> str:
-    package = Path(__file__).parents[1]
-    installed, checkout = (root / "notebooks" / "start.ipynb" for root in (package, package.parent))
-    return (installed if installed.exists() else checkout).read_text("utf-8")
 
 
 def _mentions(notebook: Path, code: str) -> bool:
@@ -37,24 +32,16 @@ def _settle(folder: Path, stem: str, text: str, mark: str) -> Path:
     """The notebook that an earlier run made, known by the code `mark`, or else a new one."""
     for number in itertools.count(1):
         path = folder / (f"{stem}.ipynb" if number == 1 else f"{stem}-{number}.ipynb")
-        try:
-            with path.open("x", encoding="utf-8") as file:
-                file.write(text)
+        if create(path, text) or _mentions(path, mark):
             break
-        except FileExistsError:
-            if _mentions(path, mark):
-                break
-        except OSError as error:
-            raise FileError(
-                f"Cannot create {path}: {error.strerror}. Start from a folder of your own."
-            ) from None
     return path
 
 
 def notebook_for(model: Path | None, folder: Path) -> Path:
     """A notebook in `folder` that opens the model, or the tour. No file is ever overwritten."""
     if model is None:
-        return _settle(folder, "start", _start_notebook(), "import anticip")
+        tour = (notebooks() / "start.ipynb").read_text("utf-8")
+        return _settle(folder, "start", tour, "import anticip")
     model = folder / model.expanduser()
     if model.suffix == ".ipynb":
         if not model.is_file():
@@ -79,16 +66,35 @@ def _launch(command: list[str]) -> int:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.description = "Open a notebook in JupyterLab, making it in this folder if need be."
+    parser.description = (
+        "Open a notebook in JupyterLab, making it in this folder if need be. With no model, that is "
+        "the tour, and the lessons are copied to course/. No file is overwritten."
+    )
     parser.epilog = "Other options, such as --port=8890 or --no-browser, are passed to JupyterLab."
     parser.add_argument(
         "model", nargs="?", type=Path, help="a model's file, old or new, or a notebook"
     )
+    parser.add_argument(
+        "--solutions", action="store_true", help="also write the solved lessons to course-solutions/"
+    )
+    parser.add_argument("--copy-only", action="store_true", help="do not start JupyterLab")
     parser.set_defaults(others=[])
+
+
+def _copy(folder: str, *, solved: bool) -> None:
+    if made := copy_course(Path.cwd() / folder, solved=solved):
+        print(f"Copied {len(made)} lesson{'s' * (len(made) > 1)} to {folder}{os.sep}.")
 
 
 def run(options: argparse.Namespace) -> int:
     notebook, others = notebook_for(options.model, Path.cwd()), options.others
+    if options.model is None:
+        _copy("course", solved=False)
+    if options.solutions:
+        _copy("course-solutions", solved=True)
+    if options.copy_only:
+        print(f"{notebook.name} is ready.")
+        return 0
     print(f"Opening {notebook.name}. Run its cells with Shift+Enter.", flush=True)
     root = Path.cwd() if notebook.is_relative_to(Path.cwd()) else notebook.parent
     command = [sys.executable, "-m", "jupyterlab", str(notebook)]
