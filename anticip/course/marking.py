@@ -58,7 +58,8 @@ def number(answer: object, right: float, slips: Slips = (), *, within: float | N
         return near(value, target) if within is None else abs(value - target) <= within
 
     if not hits(right):
-        usual = next((message for slip, message in slips if hits(slip)), None)
+        nearest_first = sorted(slips, key=lambda slip: abs(slip[0] - value))
+        usual = next((message for slip, message in nearest_first if hits(slip)), None)
         if usual is None and within is None and math.isclose(value, right, rel_tol=0.1):
             usual = "That is close. Keep three digits, and round only at the end."
         raise NotYet(usual or f"{value:g} is too {'high' if value > right else 'low'}.")
