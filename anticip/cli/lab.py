@@ -67,15 +67,17 @@ def _launch(command: list[str]) -> int:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.description = (
-        "Open a notebook in JupyterLab, making it in this folder if need be. With no model, that is "
-        "the tour, and the lessons are copied to course/. No file is overwritten."
+        "Open a notebook in JupyterLab, making it in this folder if need be. With no model, "
+        "that is the tour, and the lessons are copied to course/. No file is overwritten."
     )
     parser.epilog = "Other options, such as --port=8890 or --no-browser, are passed to JupyterLab."
     parser.add_argument(
         "model", nargs="?", type=Path, help="a model's file, old or new, or a notebook"
     )
     parser.add_argument(
-        "--solutions", action="store_true", help="also write the solved lessons to course-solutions/"
+        "--solutions",
+        action="store_true",
+        help="also write the solved lessons to course-solutions/",
     )
     parser.add_argument("--copy-only", action="store_true", help="do not start JupyterLab")
     parser.set_defaults(others=[])

@@ -68,7 +68,7 @@ class Progress:
 
 
 def check(exercise: str, answer: object = ...) -> Feedback:
-    """Mark an answer to an exercise such as `"1.2"`. `...` is no answer. A wrong one never raises."""
+    """Mark an answer to an exercise such as `"1.2"`. A wrong one never raises."""
     name = str(exercise)
     if name not in EXERCISES:
         near = [other for other in EXERCISES if other[0] == name[:1]] or EXERCISES

@@ -70,7 +70,9 @@ def inspection_order(answer: object) -> str:
     order = [one_of(name, _SUSPECTS) for name in answer]
     require(sorted(order) == sorted(_SUSPECTS), "Name each of the three parts once.")
     best, likeliest_first = min(map(_bill, permutations(_SUSPECTS))), _bill(list(_SUSPECTS))
-    require(_bill(order) <= best, f"That order costs {_bill(order):.2f} on average. One costs less.")
+    require(
+        _bill(order) <= best, f"That order costs {_bill(order):.2f} on average. One costs less."
+    )
     return f"It costs {best:.2f} on average, where the likeliest first costs {likeliest_first:.2f}."
 
 

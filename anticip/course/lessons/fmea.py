@@ -36,7 +36,9 @@ def ratings(answer: object) -> str:
             (1 / ratio, "That is upside down."),
         ],
     )
-    return "Three steps on the scale, and a factor of 100. That is why multiplying ratings misleads."
+    return (
+        "Three steps on the scale, and a factor of 100. That is why multiplying ratings misleads."
+    )
 
 
 @exercise('Call `ac.rank_risk(drone, {"Battery hot": "fail"})`, and read the column `ratio`.')

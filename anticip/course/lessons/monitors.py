@@ -1,4 +1,4 @@
-"""Lesson 7: monitors. A formula is judged by what it does on flights that the student hasn't seen."""
+"""Lesson 7: monitors. A formula is judged by what it does on flights with other noise."""
 
 from typing import TYPE_CHECKING
 

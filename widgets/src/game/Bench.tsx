@@ -1,7 +1,7 @@
 // The tests and the parts, each with its price.
 import { Check, Search, TriangleAlert, Wrench } from "lucide-react";
 import { useState } from "react";
-import { Button } from "../controls";
+import { Button, units } from "../controls";
 import { type Board, type Kind, money, type Part, type Test } from "./types";
 
 export type Act = (kind: Kind, name: string) => void;
@@ -46,7 +46,7 @@ function TestCard({ test, linked, point, act }: Pointing & { test: Test }) {
   );
 }
 
-function PartCard({ part, linked, point, act }: Pointing & { part: Part }) {
+function PartCard({ part, unit, linked, point, act }: Pointing & { part: Part; unit: string }) {
   const [Icon, status] = part.status ? STATUS[part.status] : [];
   const offer = (kind: "inspect" | "repair", Sign: typeof Search, verb: string) => (
     <Button aria-label={`${verb} ${part.label}`} onClick={() => act(kind, part.name)}>
@@ -65,7 +65,9 @@ function PartCard({ part, linked, point, act }: Pointing & { part: Part }) {
     >
       <header>
         <b>{part.label}</b>
-        <small>{part.note}</small>
+        <small>
+          {part.age !== null && `${money(part.age)} ${part.age === 1 ? unit : units(unit)} old`}
+        </small>
         {part.odds && <span className="ac-game-odds">{part.odds[1]}</span>}
       </header>
       <div>
@@ -82,7 +84,7 @@ function PartCard({ part, linked, point, act }: Pointing & { part: Part }) {
   );
 }
 
-export function Bench({ board: { tests, parts }, act }: { board: Board; act: Act }) {
+export function Bench({ board: { tests, parts, unit }, act }: { board: Board; act: Act }) {
   const [test, setTest] = useState<Test | null>(null);
   const [part, setPart] = useState(-1);
   const [filter, setFilter] = useState("");
@@ -123,6 +125,7 @@ export function Bench({ board: { tests, parts }, act }: { board: Board; act: Act
               <PartCard
                 key={each.name}
                 part={each}
+                unit={unit}
                 linked={!!test?.sees.includes(index)}
                 point={(on) => setPart(on ? index : -1)}
                 act={act}

@@ -27,14 +27,16 @@ function Lane({ who, moves, scale }: { who: string; moves: Move[]; scale: number
 }
 
 export function Debrief({ verdict }: { verdict: Verdict }) {
-  const { yours, coach, par, review, sums } = verdict;
+  const { yours, coach, par, reviews, sums } = verdict;
   const scale = 1.08 * Math.max(total(yours), total(coach), par) || 1;
   const remark = (index: number) => {
-    const [loss, instead] = review[index] ?? [0, ""];
-    if (!instead) return <small className="ac-game-praise">✓ A sound move</small>;
+    const review = reviews[index];
+    if (!review) return <small>Played by the coach</small>;
+    const [loss, better] = review;
+    if (!better) return <small className="ac-game-praise">✓ A sound move</small>;
     return (
       <small>
-        Loses {money(loss)} on average. The coach would {instead}.
+        Loses {money(loss)} on average. The coach would {better}.
       </small>
     );
   };

@@ -32,7 +32,8 @@ export function Game() {
           <h3>
             {verdict
               ? verdict.headline
-              : board.symptoms.map(([label, finding]) => `${label}: ${finding}`).join(" · ")}
+              : board.symptoms.map(([label, finding]) => `${label}: ${finding}`).join(" · ") ||
+                "Something is wrong"}
           </h3>
           {verdict && <span>{verdict.culprit}</span>}
         </div>

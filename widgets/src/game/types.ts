@@ -22,7 +22,7 @@ export type Test = {
 export type Part = {
   name: string;
   label: string;
-  note: string;
+  age: number | null;
   inspect: number;
   repair: number;
   status: "" | "cleared" | "faulty" | "repaired";
@@ -32,11 +32,11 @@ export type Part = {
 export type Board = {
   title: string;
   seed: number;
+  unit: string;
   symptoms: [label: string, finding: string][];
   tests: Test[];
   parts: Part[];
   moves: Move[];
-  cost: number;
   odds: boolean;
   footnote: string;
 };
@@ -48,8 +48,8 @@ export type Verdict = {
   par: number;
   yours: Move[];
   coach: Move[];
-  /** For each of your moves: what it lost on average, and the coach's move there. */
-  review: [loss: number, instead: string][];
+  /** For each move that you chose: what it lost on average, and the coach's move if better. */
+  reviews: [loss: number, better: string | null][];
   sums: [who: string, choices: number, luck: number, cost: number][];
 };
 
