@@ -1,7 +1,7 @@
 """The game's moves, and the coach who plays and values them.
 
-The coach follows the look-ahead policy, but also tries a repair on a hunch where that is cheaper on
-average. It decides from the findings alone: the truth only answers its moves.
+The coach is the look-ahead policy. It decides from the findings alone: the truth only answers its
+moves.
 """
 
 import copy
@@ -62,7 +62,7 @@ class Coach:
 
     def take(self, job: Troubleshooter, kind: Kind, name: str) -> tuple[Move, Troubleshooter]:
         """A move against the truth, and the job after it."""
-        if not isinstance(job.findings.get(name), str):
+        if name not in job.findings:
             job = copy.copy(job).sense(name)
         state, healthy = job.findings[name], job.model.nodes[name].healthy
         return Move(kind, name, state, state == healthy, self._prices[kind, name]), job
@@ -79,15 +79,11 @@ class Coach:
         return total
 
     def choose(self, job: Troubleshooter) -> Choice:
-        likeliest = list(self.parts)[int(chances(job.beliefs, self.parts).argmax())]
-        action = job.next_action()
-        if action is None or action.kind != "sense":
-            return "repair", likeliest
-        name = action.node
-        options: list[Choice] = [("test", name)]
-        if name in self.parts:
-            options = [("inspect", name), ("repair", name)]
-        return min([*options, ("repair", likeliest)], key=lambda each: self.expects(job, *each))
+        action = job.next_action("look_ahead")
+        assert action is not None  # the job is never told of the cure
+        if action.kind != "sense":
+            return "repair", action.node
+        return "inspect" if action.node in self.parts else "test", action.node
 
     def finish(self, job: Troubleshooter) -> Iterator[Move]:
         while True:

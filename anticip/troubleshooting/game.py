@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from anticip.circuit.swarm import generator
-from anticip.errors import AnticipError, ImpossibleEvidence, ModelError, listing, suggestion
-from anticip.inference.evidence import Evidence
+from anticip.errors import AnticipError, EvidenceError, ImpossibleEvidence, ModelError, listing, suggestion
+from anticip.inference.evidence import Evidence, likelihood
 from anticip.inference.static import check_question
 from anticip.model import Costs, Model, Node
 from anticip.temporal.look import infer
 from anticip.troubleshooting.actions import upstream
-from anticip.troubleshooting.coach import Coach, Kind, Move, chances
+from anticip.troubleshooting.coach import Choice, Coach, Kind, Move, chances
 from anticip.troubleshooting.debrief import Debrief
 from anticip.troubleshooting.question import one_case
 from anticip.troubleshooting.rules import Chosen, Prices, faults_of, is_assumed, tests_of
@@ -47,16 +47,17 @@ class Round:
         self.parts = _parts(model, faults)
         self.tests = {n.name: n for n in tests_of(model, tests) if n.name not in self.parts}
         self.prices, self.has_stand_ins = _prices(model, self.parts, self.tests)
-        self.model = _as_planned(model, self.prices)
         parts = list(self.parts)
         try:
-            infer(self.model, at=at, single_fault=parts)
+            infer(model, at=at, single_fault=parts)
         except ImpossibleEvidence:
             raise ModelError(
                 f"The game needs exactly one of {listing(parts)} to be faulty, and that cannot be. "
                 "If they are all new, give a later time with at=; or choose others with faults=."
             ) from None
-        self.symptoms = one_case("Game", model, evidence) or self._symptom(at, random)
+        given = one_case("Game", model, evidence)
+        self.symptoms = _states(model, given) or self._symptom(model, at, random)
+        self.model = _priced(model, self.prices, self.symptoms)
         self._job = Troubleshooter(
             self.model,
             self.symptoms,
@@ -72,9 +73,9 @@ class Round:
         self.moves: tuple[Move, ...] = ()
         self._debrief: Debrief | None = None
 
-    def _symptom(self, at: float | None, random: np.random.Generator) -> dict[str, str]:
+    def _symptom(self, model: Model, at: float | None, random: np.random.Generator) -> dict[str, str]:
         """A sign that the faults often cause, and that leaves much doubt about which one did."""
-        model, parts = self.model, list(self.parts)
+        parts = list(self.parts)
         faulty = infer(model, at=at, single_fault=parts)
         sound = infer(model, at=at, do={name: node.healthy for name, node in self.parts.items()})
         signs = {
@@ -90,8 +91,8 @@ class Round:
         tried = np.argsort(random.exponential(size=len(signs)) / weights)[:_SYMPTOMS_TRIED]
         cases = [dict([sign]) for sign in map(list(signs).__getitem__, tried)]
         odds = chances(infer(model, pd.DataFrame(cases), at=at, single_fault=parts), self.parts)
-        rivals = np.maximum(1 / (odds**2).sum(axis=-1) - 1, 1e-9)
-        return cases[random.choice(len(cases), p=rivals / rivals.sum())]
+        worth = weights[tried] * np.maximum(1 / (odds**2).sum(axis=-1) - 1, 1e-9)
+        return cases[random.choice(len(cases), p=worth / worth.sum())]
 
     @property
     def cost(self) -> float:
@@ -122,7 +123,7 @@ class Round:
             known = f"The {what}s are {listing(offered)}." if offered else "This game has none."
             raise AnticipError(f"There is no {what} {name!r}. {known}{suggestion(name, offered)}")
         seen = self.findings.get(name)
-        if isinstance(seen, str) and (kind != "repair" or seen == offered[name].healthy):
+        if seen is not None and (kind != "repair" or seen == offered[name].healthy):
             raise AnticipError(f"You already know that {name} is {seen!r}. Choose another move.")
         move, self._job = self._coach.take(self._job, kind, name)
         self.moves += (move,)
@@ -145,6 +146,19 @@ class Round:
         return self._debrief
 
 
+def _states(model: Model, evidence: Evidence) -> dict[str, str]:
+    found = {}
+    for name, finding in evidence.items():
+        node = model.nodes[name]
+        (possible,) = likelihood(node, finding).nonzero()
+        if len(possible) != 1:
+            raise EvidenceError(
+                f"A symptom is one state, not {finding!r}. Give {name} one of {listing(node.states)}."
+            )
+        found[name] = node.states[possible[0]]
+    return found
+
+
 def _parts(model: Model, faults: Chosen) -> dict[str, Node]:
     """The chosen nodes, or else the health nodes that no other one causes."""
     found = {node.name: node for node in faults_of(model, faults)}
@@ -160,10 +174,10 @@ def _parts(model: Model, faults: Chosen) -> dict[str, Node]:
 
 def _prices(
     model: Model, parts: Mapping[str, Node], tests: Mapping[str, Node]
-) -> tuple[dict[tuple[Kind, str], float], bool]:
+) -> tuple[dict[Choice, float], bool]:
     """The price of each move, and whether any is a stand-in."""
     given = Prices(model)
-    found: dict[tuple[Kind, str], float] = {("test", n): given.of(tests[n]) for n in tests}
+    found: dict[Choice, float] = {("test", n): given.of(tests[n]) for n in tests}
     usual = _TESTS_AN_INSPECTION * statistics.median([p for p in found.values() if p] or [1])
     unsensed = [is_assumed(node) for node in (*parts.values(), *tests.values())]
     unmended = [is_assumed(node, "fix") and is_assumed(node, "replace") for node in parts.values()]
@@ -175,13 +189,13 @@ def _prices(
     return found, any(unsensed) or any(unmended)
 
 
-def _as_planned(model: Model, prices: Mapping[tuple[Kind, str], float]) -> Model:
-    """A copy with the game's prices. Where a repair is cheaper than a look, it serves as one."""
+def _priced(model: Model, prices: Mapping[Choice, float], symptoms: Evidence) -> Model:
+    """A copy with the game's prices. To see whether a repair has cured the symptoms is free."""
 
     def priced(node: Node) -> Node:
-        if (repair := prices.get(("repair", node.name))) is None:
-            return replace(node, costs=Costs(prices.get(("test", node.name))))
-        return replace(node, costs=Costs(min(prices["inspect", node.name], repair), repair, repair))
+        name = node.name
+        look = 0 if name in symptoms else prices.get(("inspect", name), prices.get(("test", name)))
+        return replace(node, costs=Costs(look, replace=prices.get(("repair", name))))
 
     snapshot = model.snapshot()
     return Model.from_snapshot(replace(snapshot, nodes=tuple(map(priced, snapshot.nodes))))

@@ -11,7 +11,7 @@ from anticip.errors import AnticipError
 from anticip.inference.evidence import Evidence
 from anticip.model import Model
 from anticip.troubleshooting.actions import upstream
-from anticip.troubleshooting.coach import Kind, Move
+from anticip.troubleshooting.coach import Choice, Kind, Move
 from anticip.troubleshooting.debrief import Debrief, money
 from anticip.troubleshooting.game import Round
 from anticip.troubleshooting.rules import Chosen
@@ -67,7 +67,7 @@ class Game(Panel):
         return dict(self._round.symptoms)
 
     @property
-    def prices(self) -> dict[tuple[Kind, str], float]:
+    def prices(self) -> dict[Choice, float]:
         """The price of each move: `("test", name)`, `("inspect", part)` or `("repair", part)`."""
         return dict(self._round.prices)
 
@@ -159,7 +159,7 @@ class Game(Panel):
 
     def _board(self) -> dict[str, Any]:
         case = self._round
-        known = {name: seen for name, seen in case.findings.items() if isinstance(seen, str)}
+        known = case.findings
         repaired = {move.node for move in case.moves if move.kind == "repair"}
         odds = case.odds if self._shows_odds else None
         sign = "≈ " if odds is not None and not odds.attrs["exact"] else ""
@@ -193,7 +193,7 @@ class Game(Panel):
             "title": case.model.name,
             "seed": case.seed,
             "unit": case.model.time_unit,
-            "symptoms": [(self._label(name), str(seen)) for name, seen in case.symptoms.items()],
+            "symptoms": [(self._label(name), seen) for name, seen in case.symptoms.items()],
             "tests": tests,
             "parts": parts,
             "moves": list(map(self._line, case.moves)),
