@@ -7,9 +7,9 @@ import anticip as ac
 
 car = ac.examples.load("car")
 car.update("Radiator", label="<i>Radiator</i>")
-game = ac.Game(car, {"Starts": "no"}, seed=0)
-twin = ac.Game(car, {"Starts": "no"}, seed=0)
-twin.give_up()
+deal = lambda seed: ac.Game(car, {"Starts": "no"}, seed=seed)
+seed = next(seed for seed in range(99) if deal(seed).repair("Battery"))
+game = deal(seed)
 game
 """
 
@@ -34,8 +34,6 @@ def test_a_case_is_played_to_its_debrief(notebook):
     click("Test Water")
     expect(board.locator(".ac-game-bill footer b")).to_have_text("2")
 
-    fault = notebook.python("print(twin.debrief().fault)")
-    assert fault == "Battery"
     notebook.python("game.inspect('Ignition')")
     expect(board.locator("[data-name=Ignition]")).to_contain_text("Nothing wrong")
     click("Repair Battery")
@@ -43,4 +41,4 @@ def test_a_case_is_played_to_its_debrief(notebook):
     expect(board.get_by_label("Your bill").locator("footer b")).to_have_text("102")
     expect(board.get_by_label("Your bill")).to_contain_text("The coach would inspect Battery")
     click("Next case")
-    expect(board).to_contain_text("case 1")
+    expect(board).to_contain_text(notebook.python("print('case', seed + 1)"))

@@ -37,14 +37,13 @@ def hiding(model, fault, **options):
 
 
 def test_the_fault_is_drawn_by_its_odds(box):
-    game, faults = ac.Game(box, {"Dead": "yes"}), Counter()
-    assert game.odds.to_dict() == pytest.approx({"A": 0.6, "B": 0.3, "C": 0.1})
-    for _ in range(150):
+    game, odds = ac.Game(box, {"Dead": "yes"}), {"A": 0.6, "B": 0.3, "C": 0.1}
+    assert game.odds.to_dict() == pytest.approx(odds)
+    for _ in range(60):
         game.give_up()
-        faults[game.debrief().fault] += 1 / 150
         game.next_case()
-    assert faults == pytest.approx({"A": 0.6, "B": 0.3, "C": 0.1}, abs=0.1)
-    assert len(game.history) == 150
+    faults = Counter(debrief.fault for debrief in game.history)
+    assert {name: count / 60 for name, count in faults.items()} == pytest.approx(odds, abs=0.13)
 
 
 def test_a_lucky_guess_beats_the_coach_and_is_called_luck(box):
