@@ -217,6 +217,7 @@ class Game(Panel):
         ]
         return {
             "headline": debrief.headline,
+            "flawless": not debrief.loss and not debrief.moves[-1].by_coach,
             "culprit": f"{self._label(debrief.fault)}: {debrief.state}. "
             f"From the symptoms alone, its chance was {probability(debrief.chance)}.",
             "remarks": debrief.remarks,

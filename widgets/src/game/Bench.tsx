@@ -101,7 +101,10 @@ export function Bench({ board: { tests, parts, unit }, act }: { board: Board; ac
       )}
       {tests.length > 0 && (
         <h4>
-          Tests <small>Point at one to see which parts can affect it. Click to run it.</small>
+          Tests{" "}
+          <small>
+            Point at one to see which parts can affect it. Click to run it, at its price.
+          </small>
         </h4>
       )}
       <div className="ac-game-pieces ac-game-probes">

@@ -2,9 +2,6 @@
 import { Bill } from "./Bill";
 import { type Move, money, total, type Verdict } from "./types";
 
-const signed = (value: number) =>
-  value ? `${value > 0 ? "+" : "−"}${money(Math.abs(value))}` : "0";
-
 function Lane({ who, moves, scale }: { who: string; moves: Move[]; scale: number }) {
   return (
     <div className="ac-game-race-lane">
@@ -29,6 +26,12 @@ function Lane({ who, moves, scale }: { who: string; moves: Move[]; scale: number
 export function Debrief({ verdict }: { verdict: Verdict }) {
   const { yours, coach, par, reviews, sums } = verdict;
   const scale = 1.08 * Math.max(total(yours), total(coach), par) || 1;
+  // Estimates get the decimals of par, so that they add up on the page.
+  const decimals = Math.min(Math.max(2 - Math.floor(Math.log10(par || 1)), 0), 20);
+  const rough = (value: number) =>
+    Math.abs(value).toLocaleString("en", { maximumFractionDigits: decimals });
+  const signed = (value: number) =>
+    rough(value) === "0" ? "0" : `${value > 0 ? "+" : "−"}${rough(value)}`;
   const remark = (index: number) => {
     const review = reviews[index];
     if (!review) return <small>Played by the coach</small>;
@@ -36,7 +39,7 @@ export function Debrief({ verdict }: { verdict: Verdict }) {
     if (!better) return <small className="ac-game-praise">✓ A sound move</small>;
     return (
       <small>
-        Loses {money(loss)} on average. The coach would {better}.
+        Loses {rough(loss)} on average. The coach would {better}.
       </small>
     );
   };
@@ -49,7 +52,7 @@ export function Debrief({ verdict }: { verdict: Verdict }) {
           className="ac-game-par"
           style={{ left: `calc(56px + (100% - 56px) * ${par / scale})` }}
         >
-          <small>par {money(par)}</small>
+          <small>par {rough(par)}</small>
         </div>
       </div>
       <div className="ac-game-bills">
@@ -71,7 +74,7 @@ export function Debrief({ verdict }: { verdict: Verdict }) {
               {sums.map(([who, choices, luck, cost]) => (
                 <tr key={who}>
                   <th>{who}</th>
-                  <td>{money(par)}</td>
+                  <td>{rough(par)}</td>
                   <td>{signed(choices)}</td>
                   <td>{signed(luck)}</td>
                   <td>

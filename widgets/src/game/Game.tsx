@@ -1,5 +1,5 @@
 // The troubleshooting game; see ui/game.py.
-import { Dices, Flag, Siren, Trophy } from "lucide-react";
+import { ClipboardCheck, Dices, Flag, Siren, Trophy } from "lucide-react";
 import { useState } from "react";
 import { useBridge, useTrait } from "../bridge";
 import { Button } from "../controls";
@@ -20,7 +20,7 @@ export function Game() {
     setBusy(true);
     bridge.call(command, keywords).then(() => setBusy(false));
   };
-  const Sign = verdict ? Trophy : Siren;
+  const Sign = !verdict ? Siren : verdict.flawless ? Trophy : ClipboardCheck;
   return (
     <div className="ac-game" data-over={!!verdict} aria-busy={busy}>
       <header>

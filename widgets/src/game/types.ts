@@ -43,6 +43,7 @@ export type Board = {
 
 export type Verdict = {
   headline: string;
+  flawless: boolean;
   culprit: string;
   remarks: string[];
   par: number;
