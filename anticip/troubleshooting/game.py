@@ -8,7 +8,14 @@ import numpy as np
 import pandas as pd
 
 from anticip.circuit.swarm import generator
-from anticip.errors import AnticipError, EvidenceError, ImpossibleEvidence, ModelError, listing, suggestion
+from anticip.errors import (
+    AnticipError,
+    EvidenceError,
+    ImpossibleEvidence,
+    ModelError,
+    listing,
+    suggestion,
+)
 from anticip.inference.evidence import Evidence, likelihood
 from anticip.inference.static import check_question
 from anticip.model import Costs, Model, Node
@@ -73,7 +80,9 @@ class Round:
         self.moves: tuple[Move, ...] = ()
         self._debrief: Debrief | None = None
 
-    def _symptom(self, model: Model, at: float | None, random: np.random.Generator) -> dict[str, str]:
+    def _symptom(
+        self, model: Model, at: float | None, random: np.random.Generator
+    ) -> dict[str, str]:
         """A sign that the faults often cause, and that leaves much doubt about which one did."""
         parts = list(self.parts)
         faulty = infer(model, at=at, single_fault=parts)
@@ -153,7 +162,8 @@ def _states(model: Model, evidence: Evidence) -> dict[str, str]:
         (possible,) = likelihood(node, finding).nonzero()
         if len(possible) != 1:
             raise EvidenceError(
-                f"A symptom is one state, not {finding!r}. Give {name} one of {listing(node.states)}."
+                f"A symptom is one state, not {finding!r}. Those of {name} are "
+                f"{listing(node.states)}."
             )
         found[name] = node.states[possible[0]]
     return found

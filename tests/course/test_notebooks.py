@@ -7,6 +7,7 @@ import nbformat
 import pytest
 from jupyter_client.manager import start_new_kernel
 
+import anticip as ac
 from anticip.course.files import copy_course, exercise_of, lessons, notebooks, solutions
 from anticip.course.lessons import EXERCISES
 
@@ -87,3 +88,13 @@ def test_a_solved_lesson_is_the_lesson_with_its_solutions_filled_in(tmp_path):
         answers = {name: solution.code for name, solution in solutions(lesson).items()}
         kept = [cell.source for cell in solved.cells if not cell.source.startswith("*Solution.*")]
         assert kept == [answers.get(exercise_of(cell), cell.source) for cell in plain.cells]
+
+
+def test_what_the_lessons_say_of_seeded_data_still_holds():
+    records = ac.sample(ac.examples.load("cooling"), 2000, seed=0)
+    assert set(records["Bearing"].head(3)) == {"ok"}
+    accuracy = ac.evaluate_recall(ac.examples.load("drilling")).accuracy
+    assert accuracy["fused"] <= accuracy["network"]
+    flight = ac.examples.signals("powertrain", "bearing first")
+    starts = ac.replay(ac.examples.load("powertrain"), flight).events().set_index("monitor").start
+    assert (starts["current_high"], starts["motor_hot"]) == (730, 1010)
