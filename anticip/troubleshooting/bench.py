@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from anticip.circuit.factors import Floats, log
 from anticip.circuit.swarm import pick
@@ -16,12 +15,10 @@ from anticip.model import Model, Node, Table
 from anticip.temporal.look import static_view
 from anticip.temporal.persistence import aged, fault_shares
 from anticip.troubleshooting.actions import upstream
-from anticip.troubleshooting.pairs import exact_joint
-from anticip.troubleshooting.question import Question
+from anticip.troubleshooting.pairs import BATCH_NUMBERS, exact_joint
+from anticip.troubleshooting.question import Indices, Question
 from anticip.troubleshooting.testability_forcing import check_size, marginals
 
-Indices = NDArray[np.intp]
-BATCH_NUMBERS = 2**22
 _NEVER = -1e6  # the logarithm of 0, in a form that 0 can multiply
 
 

@@ -126,7 +126,10 @@ def parts_of(model: Model, faults: Chosen) -> list[Node]:
             f"An experiment ages parts that have no parents, and {listing(caused)} "
             f"ha{'ve' if caused[1:] else 's'} some. Name their causes with faults=."
         )
-    return [node for node in found if not node.parents]
+    parts = [node for node in found if not node.parents]
+    if lone := [node.name for node in parts if len(node.states) == 1]:
+        raise ModelError(f"{lone[0]} has one state, so it cannot fail. Give it another.", lone[0])
+    return parts
 
 
 def life_of(node: Node, curve: Curve | None) -> Lifetime:

@@ -82,7 +82,7 @@ def long_term_experiment(
                 bar.update()
     index: pd.Index = pd.MultiIndex.from_tuples(settings, names=["punish", "cost ratio"])
     if cost_ratios is None:
-        index = index.droplevel(1)
+        index = index.get_level_values("punish")
     title = f"Cost of repairs up to {model.time_unit} {horizon:g}"
     title += " (with approximate plans)" * (not exact)
     return Experiment(title, index, tuple(names), costs, exact)

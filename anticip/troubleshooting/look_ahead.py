@@ -10,12 +10,10 @@ whether the trouble goes. The repair is wasted only if the part was healthy.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from anticip.circuit.factors import Floats
-from anticip.troubleshooting.question import Columns
+from anticip.troubleshooting.question import Columns, Indices
 
-Indices = NDArray[np.intp]
 _WIDTHS = (16, 5, 3, 2, 2, 1, 1, 1, 1, 1, 1, 1)  # observations tried at each depth
 _MOST_SITUATIONS = 256  # searched further at each depth: those with the most left to pay
 _LEAST_SITUATIONS = 32
@@ -46,10 +44,8 @@ class Costs(NamedTuple):
 
     def would_repair(self, part: Any, chance: Any) -> Any:
         """Whether a repair on suspicion is the cheaper way to check a part."""
-        return (
-            np.minimum(self.wasted[part], _HUGE) * np.maximum(1 - chance, _TINY)
-            < self.inspections[part]
-        )
+        waste = np.minimum(self.wasted[part], _HUGE) * np.maximum(1 - chance, _TINY)
+        return waste < self.inspections[part]
 
 
 def _checking(weights: Floats, costs: Costs) -> tuple[Floats, Indices]:
@@ -73,17 +69,16 @@ def _checking(weights: Floats, costs: Costs) -> tuple[Floats, Indices]:
 
 
 def next_step(chances: Floats, joint: Floats, tests: Columns, costs: Costs) -> tuple[int, float]:
-    """The best thing to do: check a part, by its index, or run a test, by its index after those.
-    Also the expected cost of the plan that it begins.
+    """The best step, and the expected cost of the plan that it begins.
 
-    `chances` are the parts' probabilities, not all 0. `joint` is P(part is at fault, outcome), with
-    a column for each state of the `tests`.
+    A step is the index of a part to check, or of a test after the parts. `chances` are the parts'
+    probabilities, not all 0. `joint` is P(part is at fault, outcome), a column for each outcome.
     """
     parts, count = len(chances), len(tests.nodes)
     # A free step comes first, if it tells anything.
     every = np.concatenate(costs)
-    unit = min(every[(every > 0) & (every < np.inf)], default=1.0)
-    costs = Costs(*((each / unit).clip(1e-9, _HUGE) for each in costs))
+    unit = float(min(every[(every > 0) & (every < np.inf)], default=1.0))
+    costs = Costs(*(each.clip(1e-9 * unit, _HUGE * unit) / unit for each in costs))
     whole = tests.sums(joint)[:, tests.owners]
     given = np.divide(joint, whole, np.zeros_like(joint), where=whole > 0)
     noise = tests.sums(_surprise(given))

@@ -14,7 +14,7 @@ from anticip.errors import AnticipError, ModelError
 from anticip.inference.static import check_question
 from anticip.model import Model, Node
 from anticip.model.curves import Curve, positive
-from anticip.troubleshooting.bench import BATCH_NUMBERS, Bench, Indices
+from anticip.troubleshooting.bench import Bench
 from anticip.troubleshooting.experiment import (
     Experiment,
     blank_costs,
@@ -24,7 +24,9 @@ from anticip.troubleshooting.experiment import (
     policies_of,
 )
 from anticip.troubleshooting.look_ahead import Costs, next_step
+from anticip.troubleshooting.pairs import BATCH_NUMBERS
 from anticip.troubleshooting.policies import BLIND, CERTAIN, POLICIES, priorities, without_age
+from anticip.troubleshooting.question import Indices
 from anticip.troubleshooting.rules import Chosen, Prices, least_repair, tests_of
 
 _PLANNED_RUNS = 50  # between two moves of the progress bar
@@ -35,7 +37,7 @@ def one_shot_experiment(
     *,
     faults: Chosen = None,
     tests: Chosen = None,
-    revealed: int = 2,
+    revealed: int | None = None,
     age_spreads: float | Iterable[float] = (0.01, 0.1, 0.5, 1.5, 2.5, 10, 20),
     least_age: float = 0.3,
     curve: Curve | None = None,
@@ -49,7 +51,7 @@ def one_shot_experiment(
     """What a policy spends on finding the one part that has failed, as the parts' ages spread.
 
     In each run, each part's age is `least_age` plus a uniform share of the spread. One part fails,
-    chosen in proportion to 1 - S(age), and `revealed` tests, chosen at random, are seen for free.
+    chosen in proportion to 1 - S(age), and `revealed` random tests, by default 2, are seen free.
     The one repair that is needed is not counted. "look_ahead" may repair `on_suspicion`: the
     repair of a healthy part is counted, and is known at once to have been in vain.
 
@@ -66,6 +68,7 @@ def one_shot_experiment(
         parts = parts_of(model, faults)
         bench = Bench(model, parts, _sensors(model, parts, tests))
         outlook = _Outlook.of(bench, None if equal_costs else Prices(model), on_suspicion)
+    revealed = min(2, len(bench.tests.nodes)) if revealed is None else revealed
     if not isinstance(revealed, Integral) or not 0 <= revealed <= len(bench.tests.nodes):
         raise AnticipError(
             f"revealed= must be a number of tests from 0 to {len(bench.tests.nodes):,}, "

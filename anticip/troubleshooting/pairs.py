@@ -13,7 +13,7 @@ from anticip.troubleshooting.question import Columns, Question
 _MOST_PAIRS = 2**25  # of states; a few arrays of this size are held at once
 _MOST_PRODUCTS = 2**31  # for the whole batch: a second or two
 _MOST_CORE_PRODUCTS = 2**28
-_BATCH_NUMBERS = 2**22
+BATCH_NUMBERS = 2**22
 _ROUNDING = 1e-13
 
 
@@ -80,7 +80,7 @@ def exact_joint(
     chances[likeliest] = 0
     joint = np.zeros((*chances.shape, len(asked.places)))
     every_case, every_state = chances.nonzero()
-    step = max(1, _BATCH_NUMBERS // cases.shape[1])
+    step = max(1, BATCH_NUMBERS // cases.shape[1])
     for start in range(0, len(every_case), step):
         case, state = every_case[start : start + step], every_state[start : start + step]
         found = circuit.posteriors(given.pinned(cases[case], state))[0]
@@ -132,12 +132,10 @@ def _suppose_in_core(question: Question, faults: Columns, lanes: Floats) -> set[
         if piece.fits:
             break
     if piece.plan:
-        inside = Columns(
-            network.layout, map(list(network.layout.nodes.values()).__getitem__, piece.nodes)
-        )
-        doubt = faults.sums(chances * (1 - chances))[faults.owners] * np.isin(
-            faults.places, inside.places
-        )
+        every = list(network.layout.nodes.values())
+        inside = question.columns([every[node] for node in piece.nodes])
+        doubt = faults.sums(chances * (1 - chances)) * np.isin(faults.numbers, piece.nodes)
+        doubt = doubt[faults.owners]
         chosen = np.argsort(-doubt, kind="stable")[: np.count_nonzero(doubt)]
         chosen = chosen[: _MOST_CORE_PRODUCTS // piece.products]
         # A fault has all of its lanes or none.
@@ -156,7 +154,7 @@ def _marginals(family: Family, parents: list[Floats]) -> Floats:
         for step, parent in zip(chain.steps, parents, strict=True):
             summary = (summary[:, None] * (step.mT @ parent)).sum(axis=0)
         return np.asarray(chain.finish.T @ summary)
-    found, size = [], max(1, _BATCH_NUMBERS // family.table.size)
+    found, size = [], max(1, BATCH_NUMBERS // family.table.size)
     for start in range(0, parents[0].shape[1], size):
         table = family.table.reshape(-1, 1)
         for parent in parents:

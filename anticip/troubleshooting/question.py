@@ -19,6 +19,7 @@ from anticip.inference.static import infer_static
 from anticip.inference.wide import Settings
 from anticip.model import Model, Node
 
+Indices = NDArray[np.intp]
 _SAMPLES = 4096
 
 
@@ -60,7 +61,7 @@ class Columns:
         """For each node, the sum over its states."""
         return np.add.reduceat(values, self.starts, axis) if self.nodes else values
 
-    def pinned(self, cases: Floats, states: NDArray[np.intp]) -> Floats:
+    def pinned(self, cases: Floats, states: Indices) -> Floats:
         """Give each case a finding, in place: one of the `states`, by its column."""
         others = self.owners == self.owners[states, None]
         others[np.arange(len(states)), states] = False
