@@ -130,13 +130,16 @@ class Canvas(Panel):
 
     def _status(self) -> dict[str, Any]:
         session, keeper, focus = self.session, self.session.keeper, self._view.focus
-        answer = None if session.is_solving else session.answer
+        is_solving, is_stopped = session.is_solving, session.answering.is_stopped
+        answer = None if is_solving or is_stopped else session.answer
         draft = None if session.locked else session.draft
         return {
             "notice": session.notice,
             "problem": explain(answer.error) if answer and answer.error else "",
             "conflict": conflict_of(answer),
-            "solving": session.is_solving,
+            "solving": is_solving,
+            "news": session.answering.effort.news if is_solving else None,
+            "stopped": is_stopped,
             "approximate": approximation(session.answer),
             "findings": len(session.moment.findings),
             "canUndo": session.can_undo,
@@ -291,6 +294,14 @@ class Canvas(Panel):
         self.session.notice = None
 
     @command
+    def stop(self) -> None:
+        self.session.answering.stop()
+
+    @command
+    def resume(self) -> None:
+        self.session.answering.resume()
+
+    @command
     def python(self) -> str:
         model = self.session.model
         if len(model.cases) > _MOST_CASES_AS_CODE:
@@ -301,6 +312,12 @@ class Canvas(Panel):
         return to_python(model)
 
     @command
+    def export(self) -> str:
+        """The picture, unless that would hold up the workbench."""
+        if self.session.is_solving or self.session.answering.is_stopped:
+            raise AnticipError("The beliefs are not worked out yet. Export the picture after that.")
+        return self.svg()
+
     def svg(self) -> str:
         return picture.draw(self.drawn(), self.session.moment, self.session.solved())
 

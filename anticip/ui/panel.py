@@ -143,7 +143,7 @@ class Panel(anywidget.AnyWidget):
             with session.guarding(edits=getattr(method, "edits", False)):
                 result = method(**keywords)
             reply |= {"result": result, "ok": True}
-        session.linger()
+        session.answering.linger()
         # The front end drops what it showed in hope when the reply comes, so state goes first.
         with session.lock:
             try:

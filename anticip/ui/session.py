@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from anticip.errors import AnticipError, ImpossibleEvidence
 from anticip.model import Model, Snapshot
 from anticip.temporal.history import time_of
+from anticip.ui.answering import Answering
 from anticip.ui.arguments import Arguments
 from anticip.ui.findings import Finding, successors
 from anticip.ui.history import History
@@ -17,7 +18,7 @@ from anticip.ui.jobs import Job
 from anticip.ui.keeping import Draft, Keeper
 from anticip.ui.marks import Mark
 from anticip.ui.notices import Notice, explain
-from anticip.ui.solver import Answer, Moment, Solver
+from anticip.ui.solver import Answer, Moment
 from anticip.ui.stories import Stories
 
 if TYPE_CHECKING:
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
     from anticip.ui.monitoring.playback import Playback
 
 Source = Model | str | os.PathLike[str] | None
-_QUICK = 0.025  # seconds; beliefs that come this quickly are shown with the change that caused them
 _REST = 0.015  # seconds between refreshes; the server drops messages above 1,000 a second
 _LOCKED = "This model is locked. You can observe states and ask questions, but not edit it."
 
@@ -58,7 +58,6 @@ class Session:
         self.lock = self.model.lock
         self._locked = locked
         self.moment = Moment.of(self.model, evidence, do)
-        self.answer: Answer | None = None
         self.playback: Playback | None = None
         """Telemetry that is being replayed. It then has the cursor, and gives the answers."""
         self.bring_up: Callable[[str], object] = lambda title: None
@@ -77,12 +76,12 @@ class Session:
         self._history = History()
         self._steps_open = 0
         self._observers: list[Callable[[], None]] = []
-        self.solver = Solver()
-        self._solving = Job(self._solve, daemon=False)  # JAX aborts if Python exits under it
+        self.answering = Answering(self)
+        self.solver = self.answering.solver
         self._telling = Job(self._tell, rest=_REST)
         self.keeper.listeners.append(self._telling)
         self._stop_observing = self.model.observe(self._model_edited)
-        self._solving.request()
+        self.answering.ask()
 
     @property
     def evidence(self) -> MutableMapping[str, Any]:
@@ -112,16 +111,15 @@ class Session:
 
     def solved(self) -> Answer:
         """The answer to the present moment, waited for."""
-        playback = self.playback
-        return playback.answer(self.moment) if playback else self.solver.solve(self.moment)
+        return self.answering.solved()
+
+    @property
+    def answer(self) -> Answer | None:
+        return self.answering.answer
 
     @property
     def is_solving(self) -> bool:
-        answer, moment = self.answer, self.moment
-        if answer is None or answer.playback is not self.playback:
-            return True
-        is_rewired = self.playback and answer.moment.snapshot.watch != moment.snapshot.watch
-        return bool(is_rewired) or not answer.moment.asks_as(moment)
+        return self.answering.is_solving
 
     def explain_beside(self, error: Exception | None) -> str:
         """An error's text for a panel, which doesn't repeat a conflict that the canvas names."""
@@ -282,11 +280,7 @@ class Session:
 
     def wait(self, timeout: float | None = None) -> bool:
         """Wait until the beliefs are worked out and the observers have been told."""
-        return self._solving.wait(timeout) and self._telling.wait(timeout)
-
-    def linger(self) -> None:
-        """Give the beliefs a moment to come, so that the page is painted once and not twice."""
-        self._solving.wait(_QUICK)
+        return self.answering.wait(timeout) and self._telling.wait(timeout)
 
     def close(self) -> None:
         """Stop following the model. Its edits are still saved."""
@@ -294,6 +288,7 @@ class Session:
             if self._telling in self.keeper.listeners:
                 self.keeper.listeners.remove(self._telling)
                 self._stop_observing()
+            self.answering.close()
         self.stories.note(self.moment)
         self.keeper.flush()
 
@@ -329,18 +324,11 @@ class Session:
         self._moved()
 
     def _moved(self) -> None:
-        if self.is_solving:
-            self._solving.request()
+        self.answering.ask()
         self.changed()
 
-    def _solve(self) -> None:
-        answer = self.solved()
-        with self.lock:
-            self.answer = answer
-            self._moved()
-
     def _tell(self) -> None:
-        self.linger()
+        self.answering.linger()
         with self.lock:
             self.stories.note(self.moment)
             for callback in list(self._observers):

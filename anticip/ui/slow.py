@@ -5,10 +5,11 @@ from typing import Any, Generic, TypeVar
 
 from anticip.model import Model, Snapshot
 from anticip.ui.chronicle import Chronicle
+from anticip.ui.effort import Effort, Stopped
 from anticip.ui.findings import Findings, arguments
 from anticip.ui.jobs import Job
 from anticip.ui.moment import Moment
-from anticip.ui.panel import Panel, json_trait
+from anticip.ui.panel import Panel, command, json_trait
 from anticip.ui.session import Session
 
 Found = TypeVar("Found")
@@ -55,8 +56,9 @@ class SlowPanel(Panel, Generic[Found]):
     """A panel that works in the background, only while it is in view.
 
     A subclass writes `work`, which runs without the session's lock and must not touch the session.
-    It runs again when the model, the findings or the panel's `options` change. `<Slow>` of
-    Slow.tsx shows the `result`, that the panel is busy, or the error.
+    It runs again when the model, the findings or the panel's `options` change. Where it reports
+    to `anticip.progress`, it may be left for good, as if by an exception. `<Slow>` of Slow.tsx
+    shows the `result`, the progress, or the error.
     """
 
     result = json_trait()
@@ -72,6 +74,7 @@ class SlowPanel(Panel, Generic[Found]):
         self._asked: Question | None = None
         self._answered: Question | None = None
         self._error: Exception | None = None
+        self._effort = Effort(session.changed)
         self._job = Job(self._answer, daemon=False)  # JAX aborts if Python exits under it
         super().__init__(session)
 
@@ -99,17 +102,37 @@ class SlowPanel(Panel, Generic[Found]):
         question = Question(self._copy, present_moment(self.session), self.options())
         if self._asked is None or not self._is_same(question, self._asked):
             self._asked = question
+            self._effort.renew()
         if self._asked is not self._answered:
             self._job.request()
         self._show_progress()
+
+    @command
+    def stop(self) -> None:
+        """Do without an answer until the question changes."""
+        if self._asked is not self._answered:
+            self._effort.stop()
+            self._settle(self._asked, None, Stopped())
+
+    @command
+    def resume(self) -> None:
+        if isinstance(self._error, Stopped):
+            self._asked = None
 
     def close(self) -> None:
         self.is_visible = False
         super().close()
 
     def _show_progress(self) -> None:
-        is_busy = self._asked is not self._answered
-        self.show(progress={"busy": is_busy, "error": self.session.explain_beside(self._error)})
+        is_busy, was_stopped = self._asked is not self._answered, isinstance(self._error, Stopped)
+        self.show(
+            progress={
+                "busy": is_busy,
+                "news": self._effort.news if is_busy else None,
+                "stopped": was_stopped and not is_busy,
+                "error": "" if was_stopped else self.session.explain_beside(self._error),
+            }
+        )
 
     def _is_same(self, a: Question, b: Question) -> bool:
         return (
@@ -119,21 +142,38 @@ class SlowPanel(Panel, Generic[Found]):
         )
 
     def _answer(self) -> None:
-        self.session.linger()  # the bars come first
+        self.session.answering.linger()  # the bars come first
         question, found, error = self._asked, None, None
         if question is None or question is self._answered or not self.is_visible:
             return
-        try:
-            if self._copied is None or not _is_same_model(self._copied, question.moment.snapshot):
-                self._copied = question.moment.snapshot
-                self._copy.restore(self._copied)
-            found = self.work(question)
-        except Exception as failure:  # on this thread it would be seen nowhere
-            error = failure
-        with self.session.lock, self.hold_sync():
-            if question is not self._asked:
-                return
-            self._answered, self.found, self._error = question, found, error
+        with self._effort.attempt(lambda: self.is_visible and question is self._asked):
+            try:
+                snapshot = question.moment.snapshot
+                if self._copied is None or not _is_same_model(self._copied, snapshot):
+                    self._copied = snapshot
+                    self._copy.restore(snapshot)
+                found = self.work(question)
+            except Exception as failure:  # on this thread it would be seen nowhere
+                error = failure
+            with self.session.lock:
+                if question is self._asked or self._will_do_meanwhile(question):
+                    self._settle(question, found, error)
+
+    def _will_do_meanwhile(self, question: Question) -> bool:
+        """Whether a stale answer is worth showing, as during the drag of a slider."""
+        asked = self._asked
+        return (
+            asked is not None
+            and asked is not self._answered
+            and asked.options == question.options
+            and asked.moment.nodes.keys() == question.moment.nodes.keys()
+        )
+
+    def _settle(
+        self, question: Question | None, found: Found | None, error: Exception | None
+    ) -> None:
+        self._answered, self.found, self._error = question, found, error
+        with self.hold_sync():
             try:
                 self.present(found)
             except Exception as failure:

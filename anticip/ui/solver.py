@@ -11,10 +11,12 @@ import numpy as np
 
 from anticip.errors import AnticipError
 from anticip.inference.beliefs import Beliefs
+from anticip.inference.compiled import compiled
 from anticip.inference.layout import Layout
+from anticip.inference.wide import is_narrow
 from anticip.model import Model, Node
 from anticip.model.distributions import Floats
-from anticip.temporal.look import infer
+from anticip.temporal.look import infer, static_view
 from anticip.ui.findings import Findings, arguments
 from anticip.ui.jobs import Job
 from anticip.ui.moment import Moment
@@ -74,29 +76,57 @@ class Solver:
     def __init__(self) -> None:
         self._model = Model()
         self._lock = threading.Lock()
+        self._held: Moment | None = None  # what `_model` and `_prior` are of, answered or not
+        self._prior: Beliefs | None = None
+        self._prepared: Moment | None = None
         self._last: Answer | None = None
         self._course: Course | None = None
         self._completing = Job(self._complete_course, delay=_HEAD_START, daemon=False)
 
     def solve(self, moment: Moment) -> Answer:
         with self._lock:
-            last, prior = self._last, None
+            last, held = self._last, self._held
             if last and last.moment.asks_as(moment):
                 return last
-            if not (last and last.moment.has_numbers_of(moment)):
+            if not (held and held.has_numbers_of(moment)):
                 self._model.restore(moment.snapshot)
-            elif last.moment.time == moment.time:
-                prior = last.prior
+            if not (held and _share_prior(held, moment)):
+                self._prior = self._prepared = None
+            self._held = moment
             try:
                 told = moment.findings or moment.chronicle.entries or moment.chronicle.single_fault
-                if prior is None and not told:
-                    prior = self._recalled(moment)
-                if prior is None:
-                    prior = infer(self._model, at=moment.chronicle.cursor)
-                self._last = Answer(moment, self._given(moment) if told else prior, prior)
+                if self._prior is None and not told:
+                    self._prior = self._recalled(moment)
+                if self._prior is None:
+                    self._prior = infer(self._model, at=moment.chronicle.cursor)
+                beliefs = self._given(moment) if told else self._prior
+                self._last = Answer(moment, beliefs, self._prior)
             except Exception as error:  # on this thread it would be seen nowhere
-                self._last = Answer(moment, None, prior, error)
+                self._last = Answer(moment, None, self._prior, error)
             return self._last
+
+    def serves(self, moment: Moment) -> bool:
+        """Whether the work in hand is needed for a moment. Every click needs the prior."""
+        held = self._held
+        if held is None:
+            return False
+        return _share_prior(held, moment) if self._prior is None else held.asks_as(moment)
+
+    def has_circuit_of(self, moment: Moment) -> bool:
+        """Whether the last moment's circuit answers this one too."""
+        return self._held is not None and _share_circuit(self._held, moment)
+
+    def prepare(self) -> None:
+        """Ask the last moment's circuit once more: a large one is made fast for its second use."""
+        with self._lock, suppress(AnticipError):
+            held = self._held
+            if held is None or (self._prepared and _share_circuit(self._prepared, held)):
+                return
+            static, _ = static_view(self._model, held.chronicle.cursor, held.chronicle.single_fault)
+            ready = compiled(static, frozenset(held.forced))
+            if is_narrow(ready):
+                ready.circuit.posteriors(np.ones((1, ready.layout.width)), promptly=True)
+                self._prepared = held
 
     def course(self, moment: Moment, times: Floats, names: Collection[str]) -> Beliefs:
         """The forecast at rising times, of the named nodes at least."""
@@ -148,6 +178,15 @@ class Solver:
             return troubleshooter(self._model, moment, list(dict.fromkeys(parts))).beliefs
         known = self._recalled(moment)
         return _row(moment.forecast(np.array([moment.time])), 0) if known is None else known
+
+
+def _share_prior(a: Moment, b: Moment) -> bool:
+    return a.time == b.time and a.has_numbers_of(b)
+
+
+def _share_circuit(a: Moment, b: Moment) -> bool:
+    ours, theirs = ((each.forced.keys(), each.chronicle.single_fault) for each in (a, b))
+    return ours == theirs and _share_prior(a, b)
 
 
 def _row(course: Beliefs, index: int) -> Beliefs:

@@ -76,7 +76,7 @@ def test_slow_work_holds_up_no_edit_and_the_newest_answer_arrives(bench, chance,
     assert shown(chance, "progress")["busy"]
     chance.may_go_on.set()
     assert chance.wait() == pytest.approx(float(bench.beliefs["Fan"][1]))
-    assert shown(chance, "progress") == {"busy": False, "error": ""}
+    assert shown(chance, "progress") == {"busy": False, "news": None, "stopped": False, "error": ""}
 
 
 def test_an_error_shows_in_place_and_a_conflict_is_not_told_twice(bench, chance, shown):

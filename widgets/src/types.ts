@@ -41,11 +41,14 @@ export type Bar = [
 export type Reading = { bars: Bar[]; finding?: string; conflict?: boolean };
 export type Readings = Record<string, Reading>;
 
+export type News = [stage: string, share: number] | null;
 export type Status = {
   notice: { kind: "error" | "info"; text: string } | null;
   problem: string;
   conflict: string[];
   solving: boolean;
+  news: News;
+  stopped: boolean;
   approximate: string;
   findings: number;
   canUndo: boolean;

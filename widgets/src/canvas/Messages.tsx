@@ -4,6 +4,7 @@ import { Check, History, Lock, Minus, Plus, Scan, X } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { useBridge, useLocked, useTrait } from "../bridge";
 import { Button, count, Tool } from "../controls";
+import { Progress, Stopped } from "../Progress";
 import type { Marks, Status } from "../types";
 import type { Camera } from "./camera";
 import type { DialogName } from "./Dialogs";
@@ -155,7 +156,8 @@ export function StatusLine({ camera, openDialog }: Props & { camera: Camera }) {
         </span>
       )}
       <span className="ac-solving" data-on={status.solving}>
-        {status.solving && "Updating beliefs…"}
+        {status.solving && <Progress label="Updating beliefs" news={status.news} />}
+        {status.stopped && <Stopped />}
       </span>
       <Tool icon={Minus} label="Zoom out" keys="−" onClick={() => flow.zoomOut()} />
       <Tool icon={Plus} label="Zoom in" keys="+" onClick={() => flow.zoomIn()} />

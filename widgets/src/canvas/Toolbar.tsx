@@ -49,7 +49,7 @@ export function Toolbar({ actions, openDialog, focusStage }: Props) {
         .then(() => focusCentre(currentTarget, `.ac-cover[aria-label="${title}"]`));
     };
   const exportSvg = async () => {
-    const reply = await bridge.call<string>("svg");
+    const reply = await bridge.call<string>("export");
     if (reply.ok)
       download(`${status.name}.svg`, new Blob([reply.result], { type: "image/svg+xml" }));
   };
