@@ -138,6 +138,9 @@ def test_units_take_turns(model, run, monkeypatch):
     fleet = ac.replay(model, frame, unit="serial", ages="ages.csv")
     for unit, rows in found.groupby("unit"):
         assert_same(rows.to_csv(index=False), fleet.unit(unit))
+    run("replay", MODEL, "--unit=serial", "-o", "out.nc", given=given)
+    with xr.open_dataset("out.nc") as saved:
+        assert saved.unit.values.astype(int).tolist() == found.unit.tolist()
     assert "--unit='serial'" in run("replay", MODEL, "--run=serial", given=given, code=1).err
 
 

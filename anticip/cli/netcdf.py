@@ -1,6 +1,10 @@
 """Answers as netCDF-4, along a dimension that grows as they come."""
 
-from collections.abc import Iterable
+import errno
+import itertools
+import os
+import shutil
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +16,7 @@ from anticip.cli.answers import STATUSES, Answers, Heading
 from anticip.monitors.tape import Array
 
 _CHUNK_NUMBERS, _CHUNK_ROWS = 2**15, 2**12
+_CACHE, _RESERVE = 2**19, 2**24
 _UNITS = {"M": "nanoseconds since 1970-01-01", "m": "nanoseconds"}
 
 
@@ -19,7 +24,7 @@ def write_netcdf(path: Path, heading: Heading, answers: Iterable[Answers]) -> No
     """Users' names go into coordinates, where any text is allowed."""
     along = "time" if heading.row == "sample" else heading.row
     outcomes = [(node.name, state) for node in heading.nodes for state in node.states]
-    with h5netcdf.File(path, "w") as file:
+    with h5netcdf.File(path, "w", rdcc_nbytes=_CACHE) as file:
         file.dimensions = {along: None, "outcome": len(outcomes)}
         file.attrs["model"], count, approximate = heading.model, 0, False
         _texts(file, "node", "outcome", [node for node, _ in outcomes])
@@ -29,7 +34,7 @@ def write_netcdf(path: Path, heading: Heading, answers: Iterable[Answers]) -> No
             _texts(file, "monitor", "monitor", list(heading.monitors))
             _texts(file, "formula", "monitor", list(heading.monitors.values()))
         variables: list[Any] = []
-        for rows in answers:
+        for rows in _gathered(answers):
             columns = {"status": rows.status, "standard_error": rows.errors}
             columns |= {"log_evidence": rows.log_evidence, "probability": rows.values}
             if heading.monitors:
@@ -41,6 +46,9 @@ def write_netcdf(path: Path, heading: Heading, answers: Iterable[Answers]) -> No
                 _describe(
                     file, along, [each.name.lstrip("/") for each in variables[len(columns) :]]
                 )
+            # HDF5 cannot close a file after a failed write, and takes the process down with it.
+            if shutil.disk_usage(path).free < _RESERVE + sum(x.nbytes for x in columns.values()):
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
             file.resize_dimension(along, stop := count + len(rows.values))
             every = [*columns.values(), *(column for _, column in labels)]
             for variable, column in zip(variables, every, strict=True):
@@ -49,18 +57,45 @@ def write_netcdf(path: Path, heading: Heading, answers: Iterable[Answers]) -> No
         file.attrs["approximate"] = int(approximate)
 
 
+def _gathered(answers: Iterable[Answers]) -> Iterator[Answers]:
+    """Short runs together, since each write costs HDF5 time, and leaves holes in the heap."""
+    parts: list[Answers] = []
+    count = 0
+    for each in itertools.chain(answers, [None]):
+        if each is not None:
+            parts.append(each)
+            count += len(each.values)
+        if parts and (
+            each is None or count >= _CHUNK_ROWS or count * each.values[0].size >= _CACHE
+        ):
+            labels, values, logs, errors, exact, verdicts = zip(*parts, strict=True)
+            yield Answers(
+                {name: np.concatenate([part[name] for part in labels]) for name in labels[0]},
+                np.concatenate(values),
+                np.concatenate(logs),
+                np.concatenate(errors),
+                np.concatenate(exact),
+                [np.concatenate(column) for column in zip(*verdicts, strict=True)],
+            )
+            parts, count = [], 0
+
+
 def _texts(file: Any, name: str, dimension: str, texts: list[str]) -> None:
-    file.create_variable(name, (dimension,), h5py.string_dtype())[:] = np.array(texts, object)
+    file.create_variable(name, (dimension,), h5py.string_dtype())[:] = _stored(
+        np.array(texts, object)
+    )
 
 
 def _stored(column: Array) -> Array:
-    kind = column.dtype.kind
+    if (kind := column.dtype.kind) == "O":  # HDF5's text is UTF-8, and ends at a NUL
+        known = {each: each.replace("\0", " ").encode(errors="replace") for each in set(column)}
+        return np.array([known[each] for each in column], object)
     return column.astype(f"{kind}8[ns]").view(np.int64) if kind in _UNITS else column
 
 
 def _variable(file: Any, name: str, along: str, column: Array) -> Any:
     dimensions = (along, "monitor" if name == "verdict" else "outcome")[: column.ndim]
-    rows = min(_CHUNK_ROWS, max(1, _CHUNK_NUMBERS // column[0].size))
+    rows = min(_CHUNK_ROWS, max(1, _CHUNK_NUMBERS // column[:1].size))
     options: dict[str, Any] = {"chunks": (rows, *column.shape[1:])}
     if column.dtype.kind == "O":
         return file.create_variable(name, dimensions, h5py.string_dtype(), **options)

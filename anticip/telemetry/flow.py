@@ -68,7 +68,7 @@ def flow(
 ) -> Iterator[Settled]:
     """The wiring has the nodes that are wanted. With `units`, the runs may take turns."""
     _warn_of_endless(wiring)
-    size = min(CHUNK, max(1, _BATCH_NUMBERS // len(wiring.kept)))
+    size = min(CHUNK, max(1, _BATCH_NUMBERS // wiring.solver.columns))
     stretches = Stretches(source, wiring.program, options, size, units)
     fresh, runs = Loop(wiring), dict[str | None, _Run]()
     for batch in stretches:

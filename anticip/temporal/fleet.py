@@ -15,7 +15,8 @@ from anticip.model import Model, Snapshot
 from anticip.tables import label_text
 from anticip.temporal import convoy
 from anticip.temporal.ages import Ages, AgeTable, read_ages, with_ages
-from anticip.temporal.convoy import Anchors, Convoy
+from anticip.temporal.convoy import Convoy
+from anticip.temporal.convoy_smoothing import Anchors
 from anticip.temporal.fleet_beliefs import MOST_VALUES, FleetBeliefs, Units
 from anticip.temporal.history import History, aligned, resets_of, sightings
 from anticip.temporal.persistence import Persistence
@@ -143,8 +144,9 @@ def _answers(request: Request, members: Sequence[Member]) -> list[Answer]:
     found: dict[int, Answer] = {}
 
     def together(observed: Iterable[int], places: list[int]) -> bool:
-        ready = Convoy.of(persistence, set(observed), len(places) * len(request.times))
-        if ready is None:
+        try:
+            ready = Convoy(persistence, set(observed), len(places) * len(request.times))
+        except TooWide:
             return False
         loads = np.cumsum([len(histories[at].looks) + 1 for at in places]) // ready.room
         for part in np.split(np.array(places), 1 + np.flatnonzero(np.diff(loads))):

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from synthetic import wide_dmatrix
 
 import anticip as ac
 
@@ -70,6 +71,15 @@ def test_what_cannot_be_batched_is_still_right():
     rates = [[[0, 0.002], [0.05, 0]], [[0, 0.02], [0.05, 0]]]
     model.update("fan", dynamics=ac.Intensities(rates, ["bearing"]))
     assert_as_alone(model, {"B": SEEN["A"]})
+
+
+def test_a_model_too_wide_for_one_circuit():
+    model = wide_dmatrix(40, 40, 5)
+    for name in ("bearing", "seal"):
+        model.add(name, role="fault", dynamics=ac.Lifetime(ac.Weibull(2, 900)))
+    for number in range(4):
+        model.add(f"worn {number}", noisy_or={"bearing": 0.5, f"F{number}": 0.9}, leak=0.01)
+    assert_as_alone(model, {"A": [(100, {"worn 0": "failed"})], "C": [(9, {"worn 1": "ok"})]})
 
 
 def test_evidence_that_swings_past_the_range_of_floats():
