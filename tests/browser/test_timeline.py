@@ -95,8 +95,13 @@ def test_plots_survive_a_reload_and_leave_the_notebook_small(notebook):
         "import anticip as ac; w = ac.Workbench(ac.examples.load('radio'))\n"
         "w.timeline.see(100, {'Link test': 'fail'}); display(w); ac.plot(w.timeline.forecast)"
     )
+    still = page.locator("[data-anticip-plot] + .jp-OutputArea-child img")
+    still.wait_for(state="attached")
+    expect(still).to_be_hidden()
     n.command("docmanager:save")
-    assert (n.folder / "n.ipynb").stat().st_size < 60_000
+    saved, png = (n.folder / "n.ipynb").read_text(), still.get_attribute("src").split(",")[1]
+    assert png in saved
+    assert len(saved) - len(png) < 60_000
     page.reload()
     n.wait_for_kernel()
     expect(page.locator("[data-filled] canvas").first).to_be_visible()

@@ -80,6 +80,14 @@ export async function embed(model: AnyModel, element: HTMLElement, text: string)
     },
     /** The value on the y axis at some pixels from the top. */
     yAt: (pixels: number): number => views.get_one(plot).frame.y_scale.invert(pixels),
+    /** The figure as it is now, on a background. Null if it has no size. */
+    png(background: string): Promise<Blob | null> {
+      const { canvas, ctx } = views.get_one(plot).export("png", false);
+      ctx.globalCompositeOperation = "destination-over";
+      ctx.fillStyle = background;
+      ctx.fillRect(0, 0, canvas.width, canvas.height);
+      return new Promise((resolve) => canvas.toBlob(resolve));
+    },
     close() {
       observer.disconnect();
       views.clear();

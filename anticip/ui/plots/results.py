@@ -51,13 +51,7 @@ def plot(result: object, *others: object, **options: Any) -> Any:
         from bokeh.layouts import column
 
         figure = column(*figures, sizing_mode="stretch_width")
-
-    def show() -> None:
-        from IPython.display import display
-
-        display(BokehView(figure))  # type: ignore[no-untyped-call]
-
-    figure._ipython_display_ = show
+    figure._ipython_display_ = lambda: BokehView(figure).show()
     return figure
 
 
