@@ -8,13 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import traitlets
 
 from anticip.errors import AnticipError, AnticipWarning, UnknownName, listing
 from anticip.formats.python import to_python
 from anticip.inference.evidence import Not
 from anticip.model import Node
-from anticip.ui import picture
+from anticip.ui import picture, routing
 from anticip.ui.findings import Finding, successors
 from anticip.ui.keeping import SUFFIX
 from anticip.ui.marks import marked
@@ -113,9 +114,9 @@ class Canvas(Panel):
         read = (scene, session.moment, session.answer)
         if not self._read or scene is not self._read[0]:
             names = [(node.name, title_of(node)) for node in self._nodes]
-            self.show(
-                scene={"drawing": scene, "names": names, "fits": self._fits, "anchor": self._anchor}
-            )
+            drawing = {**msgspec.structs.asdict(scene), "bends": routing.bends(scene)}
+            fitting = {"fits": self._fits, "anchor": self._anchor}
+            self.show(scene={"drawing": drawing, "names": names, **fitting})
         if not self._read or any(a is not b for a, b in zip(read, self._read, strict=True)):
             self.show(readings=readings(scene.cards, session.moment, session.answer))
         self._read = read

@@ -1,12 +1,15 @@
 """A model as a static SVG picture, which looks like the canvas."""
 
-import math
+import cmath
 import re
 from collections.abc import Iterator, Mapping
 from html import escape
 from typing import Any
 
+import numpy as np
+
 from anticip.model import Model
+from anticip.ui import routing
 from anticip.ui import scene as measures
 from anticip.ui.readings import Bar, Reading, approximation, readings
 from anticip.ui.scene import Card, Scene, compose, shortened, text_width
@@ -24,6 +27,7 @@ ROLES = {  # the same symbols and colours as on the canvas
     "group": ("▣", "#7b8794"),
 }
 MARKS = {"is": "✓ ", "not": "✕ ", "do": "do ", "": ""}
+_DOT = "m-3 0a3 3 0 0 0 6 0a3 3 0 0 0-6 0"
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -42,12 +46,14 @@ def draw(scene: Scene, moment: Moment, answer: Answer | None, *, key: str = "ant
     """Draw a scene. `key` is the id of the picture's root."""
     boxes = [(box.x, box.y, box.width, box.height) for box in scene.cards] or [(0, 0, 160, 20)]
     boxes += [(box.x, box.y, box.width, box.height) for box in scene.frames]
+    arcs = routing.curves(scene, scene.arcs, np.array(routing.bends(scene)))
+    boxes += [(bow.real, bow.imag, 0, 0) for bow in (arcs[0] + 2 * arcs[1] + arcs[2]) / 4]
     note = approximation(answer) if scene.cards else "This model has no nodes yet."
     left, top = (min(box[axis] for box in boxes) - MARGIN for axis in (0, 1))
     width = max(x + w for x, _, w, _ in boxes) + MARGIN - left
     height = max(y + h for _, y, _, h in boxes) + MARGIN - top + 14 * bool(note)
     scale = min(1, MOST_WIDTH / width)
-    cards, read = {card.id: card for card in scene.cards}, readings(scene.cards, moment, answer)
+    read = readings(scene.cards, moment, answer)
     parts = [
         f'<svg id="{key}" xmlns="http://www.w3.org/2000/svg" role="img" '
         f'width="{width * scale:.0f}" height="{height * scale:.0f}" '
@@ -61,8 +67,9 @@ def draw(scene: Scene, moment: Moment, answer: Answer | None, *, key: str = "ant
         parts.append(_rect(frame.x, frame.y, frame.width, frame.height, style))
         name = shortened(frame.group[-1], frame.width - 20)
         parts.append(_text(frame.x + 12, frame.y + 18, name, f'font-weight="600" fill="{FAINT}"'))
-    parts += [_arc(cards[parent], cards[child]) for parent, child in scene.arcs]
-    parts += [_arc(cards[a], cards[b], is_drive=True) for a, b in scene.drives]
+    parts += [_arc(*curve) for curve in arcs.T.tolist()]
+    drives = routing.curves(scene, scene.drives, np.zeros(len(scene.drives)))
+    parts += [_arc(*curve, is_drive=True) for curve in drives.T.tolist()]
     for card in scene.cards:
         parts += [f'<g transform="translate({card.x:.0f} {card.y:.0f})">']
         parts += [*_card(card, read[card.id]), "</g>"]
@@ -83,23 +90,16 @@ def _rect(x: float, y: float, width: float, height: float, style: str) -> str:
     return f'<rect x="{x:.5g}" y="{y:.5g}" width="{width:.5g}" height="{height:.5g}" {style}/>'
 
 
-def _arc(parent: Card, child: Card, *, is_drive: bool = False) -> str:
-    start, end = (complex(c.x + c.width / 2, c.y + c.height / 2) for c in (parent, child))
-    way = (end - start) / abs(end - start)
-
-    def reach(card: Card) -> float:
-        sides = ((card.width, way.real), (card.height, way.imag))
-        return min((side / 2 + 2) / abs(part) if part else math.inf for side, part in sides)
-
+def _arc(start: complex, control: complex, end: complex, *, is_drive: bool = False) -> str:
+    way = cmath.rect(1, cmath.phase(end - control))
     # A drive keeps to one side, clear of an arc and of the drive that comes back.
     aside, colour = (way * 9j, DRIVE) if is_drive else (0, ARC)
-    start, end = start + aside + way * reach(parent), end + aside - way * reach(child)
     dashes = ' stroke-dasharray="5 3"' * is_drive
-    points = (start, end - 8 * way, end, end - way * (9 + 4j), end - way * (9 - 4j))
-    a, b, *head = (f"{point.real:.0f} {point.imag:.0f}" for point in points)
+    points = (start, control, end - 8 * way, end, end - way * (9 + 4j), end - way * (9 - 4j))
+    a, b, c, *head = (f"{(p + aside).real:.0f} {(p + aside).imag:.0f}" for p in points)
     return (
-        f'<path d="M{a}L{b}" stroke="{colour}" stroke-width="1.3"{dashes}/>'
-        f'<path d="M{"L".join(head)}z" fill="{colour}"/>'
+        f'<path d="M{a}Q{b} {c}" fill="none" stroke="{colour}" stroke-width="1.3"{dashes}/>'
+        f'<path d="M{"L".join(head)}zM{a}{_DOT}" fill="{colour}"/>'
     )
 
 

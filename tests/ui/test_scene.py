@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import anticip as ac
+from anticip.ui import routing
 from anticip.ui.readings import probability
 from anticip.ui.scene import View, compose, opening_view, text_width, wrapped
 
@@ -119,3 +120,18 @@ def test_names_stay_text_in_pictures():
     tags = {element.tag.partition("}")[2] for element in root.iter()}
     assert tags <= {"svg", "title", "rect", "text", "g", "path"}
     assert {"3e-20", "1−3e-20", "<script>&\"'\ufffd"} <= set(root.itertext())
+
+
+def test_an_arc_goes_around_a_card_in_its_way():
+    model = ac.Model()
+    for row, (name, parents) in enumerate({"a": "", "b": "a", "c": "ab"}.items()):
+        model.add(name, parents=list(parents), position=(0, 130 * row))
+    scene = compose(tuple(model.nodes.values()))
+    bends, middle = routing.bends(scene), scene.cards[1]
+    assert [arc for arc, bend in zip(scene.arcs, bends, strict=True) if bend] == [("a", "c")]
+    start, control, end = routing.curves(scene, scene.arcs, np.array(bends))[:, 1]
+    t = np.linspace(0, 1, 500)
+    points = (1 - t) ** 2 * start + 2 * t * (1 - t) * control + t**2 * end
+    beside = points[(middle.y <= points.imag) & (points.imag <= middle.y + middle.height)]
+    assert len(beside)
+    assert (abs(beside.real - middle.x - middle.width / 2) > middle.width / 2).all()

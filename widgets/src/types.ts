@@ -22,6 +22,7 @@ export type Drawing = {
   cards: Card[];
   frames: Frame[];
   arcs: [string, string][];
+  bends: number[];
   drives: [string, string][];
 };
 export type Scene = { drawing: Drawing; names: Named[]; fits: number; anchor: string[] };

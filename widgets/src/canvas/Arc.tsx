@@ -20,16 +20,18 @@ const boxOf = ({ position, width = 0, height = 0 }: InternalNode): Box => ({
 function Arrow({
   from,
   to,
+  bend,
   lit,
   isDrive,
 }: {
   from: Box;
   to: Box;
+  bend?: number;
   lit?: boolean;
   isDrive?: boolean;
 }) {
   // A drive keeps to one side, clear of an arc and of the drive that comes back.
-  const { line, head, length } = arrow(from, to, isDrive ? 9 : 0);
+  const { line, ends, length } = arrow(from, to, bend, isDrive ? 9 : 0);
   return (
     <g
       className={classes(
@@ -40,7 +42,7 @@ function Arrow({
       {isDrive && <title>The rates of one node depend on the other</title>}
       <path className="ac-reach" d={line} />
       <path className="ac-line" d={line} />
-      <path className="ac-tip" d={head} />
+      <path className="ac-tip" d={ends} />
     </g>
   );
 }
@@ -52,6 +54,7 @@ export const Arc = memo(({ source, target, data }: EdgeProps) => {
     <Arrow
       from={boxOf(from)}
       to={boxOf(to)}
+      bend={Number(data?.bend)}
       lit={from.selected || to.selected}
       isDrive={Boolean(data?.isDrive)}
     />

@@ -14,20 +14,35 @@ export function bounds(boxes: Box[]): Box {
   return { x, y, width, height: Math.max(...boxes.map((box) => box.y + box.height)) - y };
 }
 
-/** SVG paths for a straight arrow from the border of one box to the border of another.
- * It keeps `offset` pixels to its own right. */
-export function arrow(from: Box, to: Box, offset = 0) {
+const DOT = "m-3 0a3 3 0 0 0 6 0a3 3 0 0 0-6 0";
+
+/** Moves from a point along the way to another, and to the right of that way. */
+function heading(from: Point, to: Point) {
+  const angle = Math.atan2(to.y - from.y, to.x - from.x);
+  const [dx, dy] = [Math.cos(angle), Math.sin(angle)];
+  const at = (along: number, aside = 0) => ({
+    x: from.x + dx * along - dy * aside,
+    y: from.y + dy * along + dx * aside,
+  });
+  const reach = ({ width, height }: Box) =>
+    1 / Math.max(Math.abs(dx) / (width / 2 + 2), Math.abs(dy) / (height / 2 + 2));
+  return { at, reach };
+}
+
+/** SVG paths for an arrow from the border of one box to the border of another; see routing.py.
+ * It starts at a dot, which one that only passes behind a card lacks there.
+ * It bows by `bend` and keeps `offset` pixels to its own right. */
+export function arrow(from: Box, to: Box, bend = 0, offset = 0) {
   const [a, b] = [centre(from), centre(to)];
-  const length = Math.hypot(b.x - a.x, b.y - a.y) || 1;
-  const [dx, dy] = [(b.x - a.x) / length || 1e-9, (b.y - a.y) / length];
-  const reach = (box: Box) =>
-    Math.min((box.width / 2 + 2) / Math.abs(dx), (box.height / 2 + 2) / Math.abs(dy), length);
-  const at = (along: number, aside = 0) =>
-    `${a.x + dx * along - dy * (aside + offset)} ${a.y + dy * along + dx * (aside + offset)}`;
-  const tip = length - reach(to);
+  const length = Math.hypot(b.x - a.x, b.y - a.y);
+  const control = heading(a, b).at(length / 2, bend);
+  const [out, back] = [heading(a, control), heading(b, control)];
+  const text = ({ x, y }: Point) => `${x} ${y}`;
+  const start = text(out.at(out.reach(from), offset));
+  const tip = (along: number, aside = 0) => text(back.at(back.reach(to) + along, aside - offset));
   return {
     length,
-    line: `M${at(reach(from))}L${at(tip - 8)}`,
-    head: `M${at(tip)}L${at(tip - 9, 4)}L${at(tip - 9, -4)}z`,
+    line: `M${start}${bend ? `Q${text(control)} ` : "L"}${tip(8)}`,
+    ends: `M${tip(0)}L${tip(9, 4)}L${tip(9, -4)}zM${start}${DOT}`,
   };
 }

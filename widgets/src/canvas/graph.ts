@@ -74,17 +74,10 @@ export function useGraph(drawing: Drawing) {
         const [source, target] = [idOf(parent), idOf(child)];
         const id = `${source}/${target}${isDrive ? "/rates" : ""}`;
         const ariaLabel = `${parent} to ${isDrive ? "the rates of " : ""}${child}`;
-        return (
-          before.get(id) ?? {
-            id,
-            type: "arc",
-            source,
-            target,
-            ariaLabel,
-            data: { isDrive },
-            selectable: !isDrive,
-          }
-        );
+        const [edge, bend] = [before.get(id), drawing.bends[index] ?? 0];
+        if (edge?.data?.bend === bend) return edge;
+        const data = { isDrive, bend };
+        return { ...edge, id, type: "arc", source, target, ariaLabel, data, selectable: !isDrive };
       });
     });
   }, [drawing, setEdges]);
