@@ -1,14 +1,20 @@
-"""Testability, decision trees and repair plans. The tests use the small problems too."""
+"""Testability, decision trees and repair plans.
+
+Trees are compared with exhaustive search on seeded matrices of tests that never err, and then grown
+for a synthetic matrix with 2% false alarms and 5% misses. The tests use the small problems too.
+"""
 
 import functools
-import sys
 import time
 import timeit
 
 import numpy as np
 import synthetic
+from targets import at_least, at_most, finish
 
 import anticip as ac
+
+SETTINGS = {"`confidence=0`": {"confidence": 0}, "default": {}, "`confirm=True`": {"confirm": True}}
 
 
 def small_problem(seed, faults=10, tests=9):
@@ -44,7 +50,9 @@ def timed(job):
 
 
 def main():
-    rows = []
+    print("| Faults by tests | Mean cost above the optimum | Worst | Greedy, mean |")
+    print("|---|--:|--:|--:|")
+    means = []
     for faults, tests, count in ((10, 9, 40), (20, 15, 20), (30, 20, 8)):
         excess = []
         for seed in range(count):
@@ -52,45 +60,35 @@ def main():
             found = [ac.decision_tree(model, effort=effort).expected_cost for effort in (0, 1)]
             excess.append(np.array(found) / exhaustive(*problem) - 1)
         (greedy, mean), worst = np.mean(excess, axis=0).clip(0), np.max(excess, axis=0)[1]
-        figure = f"{mean:.2%} above the optimum (worst {max(worst, 0):.2%}; greedy {greedy:.2%})"
-        rows.append((f"Trees, {faults} faults by {tests} tests", figure, "2%", mean <= 0.02))
+        print(f"| {faults} by {tests} | {mean:.2%} | {max(worst, 0):.2%} | {greedy:.1%} |")
+        means.append(mean)
 
     model, building = synthetic.wide_dmatrix(), timed(synthetic.wide_dmatrix)
-    for name, job, most in (
-        ("Report", lambda: ac.testability(model)._repr_html_(), 5),
-        ("Tree", lambda: ac.decision_tree(model), 15),
-    ):
-        took = timed(job)
-        figure = f"{took:.2f} s, {took / building:.1f} times building the model"
-        rows.append((f"{name}, 1,000 by 500", figure, f"{most} times", took <= most * building))
-
-    plain, confirmed = (ac.decision_tree(model, confirm=each) for each in (False, True))
-    figure = "; ".join(
-        f"{name} {tree.accuracy:.0%} right in {tree.expected_tests:.1f} runs"
-        for name, tree in (("plain", plain), ("confirmed", confirmed))
-    )
-    rows.append(
-        (
-            "Noisy tests, 1,000 by 500",
-            figure,
-            "confirming helps",
-            confirmed.accuracy > plain.accuracy,
-        )
-    )
+    print("\n| Tree, 1,000 by 500 | Right | Wrong, with no word of doubt | Mean runs | Seconds |")
+    print("|---|--:|--:|--:|--:|")
+    trees, took = {}, {}
+    for name, settings in SETTINGS.items():
+        grow = functools.partial(ac.decision_tree, model, **settings)
+        tree, took[name] = trees.setdefault(name, grow()), timed(grow)
+        sure = [x for x in tree.steps if x.suspects and "likely)" not in x.conclusion]
+        wrong = sum(x.probability * (1 - sum(x.suspects.values())) for x in sure)
+        figures = f"{tree.accuracy:.0%} | {wrong:.1%} | {tree.expected_tests:.0f}"
+        print(f"| {name} | {figures} | {took[name]:.2f} |")
+    reporting = timed(lambda: ac.testability(model)._repr_html_())
 
     car, curve = ac.examples.load("aged car"), ac.Exponential(0.09)
     plan = functools.partial(
         ac.plan_repair, car, "Battery", horizon=28, punish=3, fix=0.7, replace=1
     )
-    took = timed(plan)
-    sampling = timed(lambda: simulate(plan(), curve))
-    figure = f"{took * 1000:.1f} ms, {sampling / took:.0f} times faster than simulating one policy"
-    rows.append(("Repair plan", figure, "5 times", sampling >= 5 * took))
+    planning, sampling = timed(plan), timed(lambda: simulate(plan(), curve))
+    print(f"\nIts report takes {reporting:.2f} s, and a repair plan {planning * 1000:.1f} ms.\n")
 
-    print("| Job | Result | Target | Met |\n|---|---|---|---|")
-    for *cells, met in rows:
-        print(f"| {' | '.join(cells)} | {'yes' if met else 'NO'} |")
-    return not all(met for *_, met in rows)
+    at_most("Decision trees, mean cost above the optimum", 100 * max(means), 2, "%")
+    at_least("Default tree, 1,000 by 500, right", 100 * trees["default"].accuracy, 75, "%")
+    at_most("Testability report, against building the model", reporting / building, 5)
+    at_most("Decision tree, against building the model", took["default"] / building, 15)
+    at_least("Repair plan, against simulating one policy", sampling / planning, 5)
+    finish()
 
 
 def simulate(plan, curve, runs=500_000):
@@ -105,4 +103,4 @@ def simulate(plan, curve, runs=500_000):
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -4,7 +4,7 @@ With every fault forced, most nodes have independent parents, so one pass down t
 however wide it is. The few cases in which parents share an uncertain ancestor go to a circuit.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -36,12 +36,14 @@ def check_size(cases: int, nodes: Sequence[Node]) -> None:
         )
 
 
-def ancestors(nodes: Mapping[str, Node], names: Iterable[str], stop: str | None = None) -> set[str]:
-    """The ancestors, but for those behind a node of the role `stop`."""
+def ancestors(
+    nodes: Mapping[str, Node], names: Iterable[str], stops: Container[str] = ()
+) -> set[str]:
+    """The ancestors, but for those behind one of the `stops`."""
     found: set[str] = set()
     waiting = list(names)
     while waiting:
-        if (node := nodes[waiting.pop()]).role != stop:
+        if (node := nodes[waiting.pop()]).name not in stops:
             waiting += set(node.parents) - found
             found.update(node.parents)
     return found
@@ -51,6 +53,13 @@ def marginals(
     nodes: Sequence[Node], forced: Forced, cases: int, asked: Sequence[str]
 ) -> tuple[dict[str, Floats], bool]:
     """P(node | do(case)) for the asked nodes, with axes (state, case); and whether it is exact."""
+    return follow(nodes, forced, cases, asked)[:2]
+
+
+def follow(
+    nodes: Sequence[Node], forced: Forced, cases: int, asked: Sequence[str]
+) -> tuple[dict[str, Floats], bool, list[str]]:
+    """The same, and the uncertain nodes through which the asked ones depend on one another."""
     wanted = {*asked, *ancestors({node.name: node for node in nodes}, asked)}
     nodes = [node for node in nodes if node.name in wanted]
     network = Network(Layout(nodes))
@@ -66,7 +75,7 @@ def marginals(
         if states is not None and (states != FREE).all():
             values = np.zeros((len(node.states), cases))
         else:
-            values = _given(network.families[number], [found[p] for p in parents], cases)
+            values = propagate(network.families[number], [found[p] for p in parents], cases)
         if states is not None:
             values = np.where(states == FREE, values, np.arange(len(values))[:, None] == states)
         found[number], sources[number], wrong[number] = values, {}, 0
@@ -81,21 +90,27 @@ def marginals(
                     own[source] = own.get(source, 0) | where
         own[number] = uncertain
     answer = {name: found[numbers[name]] for name in asked}
+    reached: dict[int, int] = {}
+    shared: dict[str, None] = {}
+    for source, where in (pair for name in answer for pair in sources[numbers[name]].items()):
+        if reached.get(source, 0) & where:
+            shared[nodes[source].name] = None
+        reached[source] = reached.get(source, 0) | where
     if not (tangled := [numbers[name] for name in asked if wrong[numbers[name]]]):
-        return answer, True
+        return answer, True, list(shared)
     rows = [case for case in range(cases) if any(wrong[n] >> case & 1 for n in tangled)]
     needed = [nodes[number] for number in network.ancestry(tangled)]
     layout, values, exact = _by_circuit(needed, {k: v[rows] for k, v in forced.items()}, len(rows))
     for number in tangled:
         found[number][:, rows] = values[:, layout.span(nodes[number].name)].T
-    return answer, exact
+    return answer, exact, list(shared)
 
 
 def _bits(flags: NDArray[np.bool_]) -> int:
     return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
 
 
-def _given(family: Family, parents: list[Floats], cases: int) -> Floats:
+def propagate(family: Family, parents: list[Floats], cases: int) -> Floats:
     """A node's distribution in each case, if its parents are independent."""
     if chain := family.chain:
         if isinstance(family.distribution, NoisyOr):

@@ -14,7 +14,13 @@ from anticip.model.distributions import Floats
 from anticip.temporal.look import static_view
 from anticip.temporal.persistence import fault_shares
 from anticip.troubleshooting.rules import Chosen, Prices, faults_of, is_assumed, tests_of
-from anticip.troubleshooting.testability_forcing import FREE, ancestors, check_size, marginals
+from anticip.troubleshooting.testability_forcing import (
+    FREE,
+    ancestors,
+    check_size,
+    follow,
+    marginals,
+)
 
 Weights = Literal["rate", "probability", "single_fault", "equal"] | Mapping[str, float]
 _BASES = {
@@ -52,6 +58,8 @@ class Responses:
     basis: str
     costs: Floats
     exact: bool
+    independent: bool
+    """Whether a fault's outcomes and findings are independent, and the weights fit the findings."""
     notes: tuple[str, ...]
 
 
@@ -69,18 +77,22 @@ def responses(
         nodes, prices = dict(model.nodes), Prices(model)
         chosen, sensors = faults_of(model, faults), tests_of(model, tests)
         findings = {name: likelihood(model.nodes[name], each) for name, each in evidence.items()}
-        static = list(static_view(model, at)[0].nodes.values())
+        static = dict(static_view(model, at)[0].nodes)
     sensors = [node for node in sensors if evidence.get(node.name) is None]
     if faults is None:
         chosen = _failure_modes(nodes, chosen, sensors)
-    check_size(sum(len(node.states) - 1 for node in chosen), static)
-    parts = {name for name, node in nodes.items() if node.is_health} | {n.name for n in chosen}
+    check_size(sum(len(node.states) - 1 for node in chosen), list(static.values()))
+    # A finding on any other root is a setting, which the weights and the tests then depend on.
+    picked = {node.name for node in chosen}
+    settings = [name for name in findings if name not in picked and not nodes[name].parents]
+    parts = {name for name, node in nodes.items() if node.is_health}.difference(settings) | picked
+    for name, node in nodes.items():
+        if name in settings or (node.dynamics and not node.parents and name not in parts):
+            nodes[name] = static[name] = _set(static, node, findings.pop(name, 1.0))
     above = {name: ancestors(nodes, [name]) & parts for name in parts}
-    inputs = [n for n in nodes.values() if not n.parents and n.name not in parts]
 
-    chances, exact = _chances(static, chosen, above, [n for n in inputs if n.dynamics])
+    chances, exact = _chances(list(static.values()), chosen, above)
     if faults is None:  # a fault that only ever follows from others is a name for them
-        picked = {node.name for node in chosen}
         chosen = [
             node
             for node in chosen
@@ -95,21 +107,19 @@ def responses(
         raise ModelError("The faults have no unhealthy states. Give them a second state.")
     shares, basis, notes = _weigh(nodes, modes, chances, weights, usual)
 
-    for node in inputs:  # a finding on an input is a setting, which every test then depends on
-        if node.dynamics or node.name in findings:
-            table = chances[node.name] if node.dynamics else node.distribution.expand([], node.axis)
-            table = table * findings.pop(node.name, 1.0)
-            if not table.any():
-                raise EvidenceError(f"The finding on {node.name} has probability 0. Retract it.")
-            nodes[node.name] = replace(node, distribution=Table(table / table.sum()))
     forced = _alone(nodes, modes, above)
     asked = [*(node.name for node in sensors), *findings]
-    found, is_exact = marginals(list(nodes.values()), forced, len(modes) + 1, asked)
+    found, is_exact, shared = follow(list(nodes.values()), forced, len(modes) + 1, asked)
     most = max((len(node.states) for node in sensors), default=2)
     outcomes = np.zeros((len(modes) + 1, len(sensors), most))
     for column, node in enumerate(sensors):
         outcomes[:, column, : len(node.states)] = found[node.name].T
     seen = np.array([each @ found[name] for name, each in findings.items()])
+    unweighed = _unweighed(nodes, findings, picked, settings)
+    if shared:
+        notes.append(f"Tests that depend on {listing(shared, 4)} in fact err together.")
+    if unweighed:
+        notes.append(f"The weights leave out what {listing(unweighed, 4)} says of the causes.")
     return Responses(
         modes,
         sensors,
@@ -119,14 +129,32 @@ def responses(
         basis,
         np.array([prices.of(node) for node in sensors]),
         exact and is_exact,
+        not (shared or unweighed),
         (*notes, *_caveats(nodes.values(), parts, sensors, exact and is_exact)),
     )
 
 
+def _set(static: Mapping[str, Node], node: Node, finding: Floats | float) -> Node:
+    """A root as it is at the time, given its finding."""
+    prior = marginals(list(static.values()), {}, 1, [node.name])[0][node.name][:, 0]
+    if not (table := prior * finding).any():
+        raise EvidenceError(f"The finding on {node.name} has probability 0. Retract it.")
+    return replace(node, dynamics=None, distribution=Table(table / table.sum()))
+
+
+def _unweighed(
+    nodes: Mapping[str, Node], findings: Iterable[str], faults: set[str], settings: list[str]
+) -> list[str]:
+    """The findings that bear on what leads to the faults. Forcing a fault cuts that link."""
+    behind = ancestors(nodes, faults).difference(faults, settings)
+    return [name for name in findings if behind & {name, *ancestors(nodes, [name], faults)}]
+
+
 def _failure_modes(nodes: Mapping[str, Node], health: list[Node], tests: list[Node]) -> list[Node]:
     """The faults, and the causes that no fault stands for."""
-    behind = ancestors(nodes, (node.name for node in health if node.role == "fault"))
-    seen = ancestors(nodes, (test.name for test in tests), stop="fault")
+    stops = {node.name for node in health if node.role == "fault"}
+    behind = ancestors(nodes, stops)
+    seen = ancestors(nodes, (test.name for test in tests), stops)
     return [n for n in health if n.role == "fault" or n.name in seen or n.name not in behind]
 
 
@@ -146,7 +174,7 @@ def _alone(
 
 
 def _chances(
-    static: list[Node], chosen: list[Node], above: Mapping[str, set[str]], others: list[Node]
+    static: list[Node], chosen: list[Node], above: Mapping[str, set[str]]
 ) -> tuple[dict[str, Floats], bool]:
     """Priors. What a fault owes to another chosen one is left out, so nothing counts twice."""
     by_name = {node.name: node for node in chosen}
@@ -161,7 +189,7 @@ def _chances(
         for name in causes:
             states = forced.setdefault(name, np.full(len(cases), FREE, np.int16))
             states[case] = by_name[name].axis.healthy
-    found, exact = marginals(static, forced, len(cases), [n.name for n in (*chosen, *others)])
+    found, exact = marginals(static, forced, len(cases), list(by_name))
     return {name: values[:, case_of.get(name, 0)] for name, values in found.items()}, exact
 
 

@@ -1,7 +1,6 @@
 """`decision_tree`: the order in which to run the tests, settled beforehand."""
 
 import json
-from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from html import escape
@@ -25,14 +24,16 @@ from anticip.troubleshooting.rules import Chosen
 from anticip.troubleshooting.testability import percent
 from anticip.troubleshooting.testability_responses import Responses, Weights, responses
 from anticip.troubleshooting.tree_drawing import Step, to_dot, to_svg
+from anticip.troubleshooting.tree_steps import Walker
 
-NO_FAULT = "no fault"
 SUFFIXES = (".svg", ".dot", ".json", ".csv", ".tsv", ".xlsx")
 _EFFORT = 3000  # points looked at to improve the first tree
 SHOWN_TESTS = 25
-_UNCONFIRMED = "No test is run twice, so one false alarm or miss can lead to a wrong conclusion."
+_CONFIDENCE = 0.95
+_UNSURE = "False alarms and misses can lead to a wrong conclusion, so read the figure beside it."
+_UNREPEATED = "If a second run of a test can come out differently, confirming failures may help."
+_REJOINED = "After a false alarm, a path rejoins another branch. A test met again is run again."
 _CONFIRMED = "An outcome marked 'twice' counts only if the test fails again within two more runs."
-_WORTH_NAMING = 0.2  # the probability from which a leaf names a fault that the plan had cleared
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -59,11 +60,15 @@ class DecisionTree:
 
     @property
     def depth(self) -> int:
-        """The most tests on a path, not counting repeats."""
+        """The most tests on a path that rejoins no other, not counting repeats."""
         return max(step.depth for step in self.steps)
 
     def follow(self, outcomes: Mapping[str, str] | None = None) -> Step:
         """Where these outcomes lead: to a conclusion, or to the first test that has none yet."""
+        if not isinstance(outcomes, Mapping | None):
+            raise EvidenceError(
+                f"follow takes a dict from tests to outcomes, not {outcomes!r:.80}."
+            )
         step, outcomes = self.steps[0], outcomes or {}
         while step.test is not None and (outcome := outcomes.get(step.test)) is not None:
             if str(outcome) not in step.next:
@@ -76,13 +81,16 @@ class DecisionTree:
     def to_pandas(self) -> pd.DataFrame:
         """A procedure to follow: a row for each outcome of each step, numbered from 1."""
         rows: list[tuple[Any, ...]] = []
+        joined = [0.0] * len(self.steps)
+        for step in self.steps:
+            for outcome, chance in step.rejoins.items():
+                joined[step.next[outcome]] += chance
         for number, step in enumerate(self.steps, 1):
             for outcome, place in step.next.items():
                 after = self.steps[place]
                 then = (None, after.conclusion) if after.test is None else (place + 1, "")
-                rows.append(
-                    (number, step.test, step.cost, step.said(outcome), *then, after.probability)
-                )
+                chance = step.rejoins.get(outcome, after.probability - joined[place])
+                rows.append((number, step.test, step.cost, step.said(outcome), *then, chance))
         rows = rows or [(1, "", 0.0, "", None, self.steps[0].conclusion, 1.0)]
         columns = ["step", "test", "cost", "outcome", "go_to", "conclusion", "probability"]
         return pd.DataFrame(rows, columns=columns).astype({"go_to": "Int64"}).set_index("step")
@@ -144,6 +152,7 @@ def decision_tree(
     tests: Chosen = None,
     weights: Weights | None = None,
     no_fault: float = 0.0,
+    confidence: float = _CONFIDENCE,
     confirm: bool = False,
     noise: float = 0.15,
     effort: float = 1.0,
@@ -159,6 +168,9 @@ def decision_tree(
     Likelier outcomes are planned for, so a fault can end at several leaves. `expected_cost` and
     `accuracy` count every error. `effort` scales the search; with 0 the tree is greedy.
 
+    A conclusion that is less probable than `confidence` is checked by other tests, if any can. If
+    they refute it, the search for the fault goes on.
+
     With `confirm`, a test that gives false alarms counts as failed only if it then fails again,
     within two more runs. That helps long paths a lot, if the runs do err independently.
     """
@@ -167,6 +179,8 @@ def decision_tree(
         raise EvidenceError("decision_tree takes one case. Pass its findings as a dict.")
     if positive(no_fault, "no_fault=", or_zero=True) >= 1 or positive(noise, "noise=") >= 1:
         raise AnticipError("no_fault= and noise= are probabilities below 1.")
+    if positive(confidence, "confidence=", or_zero=True) > 1:
+        raise AnticipError(f"confidence= is a probability from 0 to 1, not {confidence!r}.")
     effort, evidence = positive(effort, "effort=", or_zero=True), evidence or {}
     seen = responses(model, evidence, faults, tests, weights, ("single_fault", "rate"), at)
     seen, runs, repeated = _confirming(seen, confirm)
@@ -182,22 +196,34 @@ def decision_tree(
     masses /= masses.sum()
     suspects = np.flatnonzero((fits > fits[masses > 0].max() + np.log(noise)) | (masses > noise))
     # A fault that weighs nothing is still told apart, after the others.
-    search = tree_search.Search(
-        tree_search.planned(seen.outcomes[rows], noise), masses.clip(1e-12), seen.costs, noise
-    )
-    root = search.run(suspects, effort * _EFFORT)
-    steps, figures = _steps(root, seen, masses, runs, repeated)
+    plan = tree_search.planned(seen.outcomes[rows], noise)
+    search = tree_search.Search(plan, masses.clip(1e-12), seen.costs, noise)
+    walker, root = Walker(seen, plan, runs, repeated, confidence), search.greedy(suspects)
+    found, planned_cost = walker.walk(root, masses), root.cost
+    search.improve(root, effort * _EFFORT)
+    optimal = root.proven
+    # The search prices neither errors nor checks, so its saving may be lost, or not worth a walk.
+    if root.cost < planned_cost * (0.99 if found.checks else 1):
+        searched = walker.walk(root, masses)
+        optimal &= searched.cost <= found.cost
+        found = min(searched, found, key=lambda each: each.cost)
     assumed = "one fault or none" if no_fault else "exactly one fault"
+    is_unsure = found.accuracy < max(confidence, _CONFIDENCE) * (1 - 1e-9)
+    notes = {
+        f"It assumes {assumed}, weighted by {seen.basis}, and tests that err independently.": True,
+        _CONFIRMED: repeated.any(),
+        _REJOINED: any(step.rejoins for step in found.steps),
+        _UNSURE: is_unsure,
+        _UNREPEATED: is_unsure and not confirm,
+    }
     return DecisionTree(
-        steps,
-        *figures,
-        root.proven and not repeated.any(),  # the search does not price the repeats
-        seen.exact,
-        (
-            f"It assumes {assumed}, weighted by {seen.basis}, and tests that err independently.",
-            _CONFIRMED if repeated.any() else _UNCONFIRMED,
-            *seen.notes,
-        ),
+        found.steps,
+        found.cost,
+        found.runs,
+        found.accuracy,
+        optimal and not found.checks and not repeated.any(),
+        seen.exact and seen.independent,
+        (*filter(notes.get, notes), *seen.notes),
     )
 
 
@@ -212,54 +238,3 @@ def _confirming(seen: Responses, confirm: bool) -> tuple[Responses, Floats, NDAr
     overturned = ((1 - fails) ** 2 * repeated)[..., None]
     outcomes = seen.outcomes + overturned * np.where(passes, fails[..., None], -seen.outcomes)
     return replace(seen, outcomes=outcomes), 1 + repeated * fails * (2 - fails), repeated
-
-
-def _steps(
-    root: tree_search.Point,
-    seen: Responses,
-    masses: Floats,
-    runs: Floats,
-    repeated: NDArray[np.bool_],
-) -> tuple[tuple[Step, ...], tuple[float, float, float]]:
-    """The tree level by level, with the true probabilities; and its cost, runs and accuracy."""
-    labels = [*(mode.label for mode in seen.modes), NO_FAULT]
-    nodes = [*(mode.node.name for mode in seen.modes), None]
-    tests: list[Step] = []
-    leaves: list[Step] = []
-    cost = count = accuracy = 0.0
-    # Each entry ends with the branches of its parent and its outcome, to be told where it went.
-    waiting = deque[tuple[tree_search.Point | None, Floats, int, dict[str, int], str]]()
-    waiting.append((root, masses, 0, {}, ""))
-    while waiting:
-        point, here, depth, before, outcome = waiting.popleft()
-        total = float(here.sum())
-        if point is not None and point.test is not None:
-            if len(tests) == tree_search.MOST_STEPS:
-                raise tree_search.too_large()
-            before[outcome], test = len(tests), seen.tests[point.test]
-            price, times = (
-                float(seen.costs[point.test]),
-                float(here @ runs[: len(here), point.test]),
-            )
-            cost, count = cost + price * times, count + times
-            twice = [x for x in test.states if repeated[point.test] and x != test.healthy]
-            step = Step(test.name, price, {}, twice, {}, {}, {}, total, depth)
-            tests.append(step)
-            for index, state in enumerate(test.states):
-                after = here * seen.outcomes[: len(here), point.test, index]
-                branch = point.branches[point.test].get(index)
-                waiting.append((branch, after, depth + 1, step.next, state))
-            continue
-        before[outcome], shares = ~len(leaves), here / (total or 1)
-        likely = np.flatnonzero(shares >= _WORTH_NAMING).tolist()
-        named = likely if point is None else point.rows.tolist()
-        accuracy += float(here[named].sum())
-        suspects, others = (
-            {labels[row]: float(shares[row]) for row in sorted(rows, key=(-shares).__getitem__)}
-            for rows in (named, [row for row in likely if row not in named])
-        )
-        where = {labels[row]: name for row in (*named, *likely) if (name := nodes[row])}
-        leaves.append(Step(None, 0.0, {}, [], suspects, others, where, total, depth))
-    for step in tests:
-        step.next.update({k: len(tests) + ~to for k, to in step.next.items() if to < 0})
-    return (*tests, *leaves), (cost, count, min(accuracy, 1.0))

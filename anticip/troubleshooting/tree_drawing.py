@@ -10,6 +10,7 @@ from anticip.troubleshooting.testability import percent
 
 _LINE, _PAD, _GAP, _MARGIN, _STEM = 15, 5, 6, 8, 14
 _LETTER, _LONGEST, _LONGEST_OUTCOME, _MOST_NAMES = 6.1, 52, 20, 4
+_DOUBTFUL = 0.5
 _UNFOLDED = 8  # tests at a click
 _INKS = (("--jp-ui-font-color1", "#1f2933"), ("--jp-ui-font-color2", "#66727f"))
 _CONTROLS = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -25,6 +26,8 @@ class Step(NamedTuple):
     """For each outcome, the place of the step that follows."""
     confirm: list[str]
     """The outcomes that count only if the test fails again within two more runs."""
+    rejoins: dict[str, float]
+    """The outcomes whose next step is on another branch, with the probability of taking each."""
     suspects: dict[str, float]
     """The faults that a conclusion names, with their probabilities there, the likeliest first."""
     others: dict[str, float]
@@ -39,6 +42,11 @@ class Step(NamedTuple):
         return f"{outcome} twice" if outcome in self.confirm else outcome
 
     @property
+    def below(self) -> list[int]:
+        """The places of the next steps on its own branch."""
+        return [to for outcome, to in self.next.items() if outcome not in self.rejoins]
+
+    @property
     def conclusion(self) -> str:
         """In words; empty for a test."""
         if self.test is not None:
@@ -46,7 +54,9 @@ class Step(NamedTuple):
         if not self.suspects:
             return "no one fault stands out" if self.probability else "no single fault fits"
         others = f" (or, if a test erred: {'; '.join(self.others)})" if self.others else ""
-        return "; ".join(self.suspects) + others
+        chance = sum(self.suspects.values())
+        doubt = f" (only {percent(chance)} likely)" * (chance < _DOUBTFUL)
+        return "; ".join(self.suspects) + doubt + others
 
 
 class _Line(NamedTuple):
@@ -92,7 +102,7 @@ def _opened(steps: Sequence[Step], start: int, most: int | None) -> set[int]:
     while waiting and (most is None or len(found) < most):
         if steps[place := heapq.heappop(waiting)[1]].test is not None:
             found.add(place)
-            for after in steps[place].next.values():
+            for after in steps[place].below:
                 heapq.heappush(waiting, (-steps[after].probability, after))
     return found
 
@@ -122,14 +132,19 @@ def lay_out(steps: Sequence[Step], most: int | None, unfolded: Sequence[int] = (
     opened = _opened(steps, 0, most).union(*(_opened(steps, at, _UNFOLDED) for at in unfolded))
     tests = [0] * len(steps)  # in each branch
     for place in reversed(range(len(steps))):
-        tests[place] = sum(tests[to] for to in steps[place].next.values()) + bool(steps[place].next)
+        tests[place] = sum(tests[to] for to in steps[place].below) + bool(steps[place].next)
+    joined = {step.next[outcome] for step in steps for outcome in step.rejoins}
     boxes: list[Box] = []
-    waiting: list[tuple[int, Box | None, str, float]] = [(0, None, "", 0.0)]
+    waiting: list[tuple[int, Box | None, str, float, bool]] = [(0, None, "", 0.0, False)]
     y = float(_MARGIN)
     while waiting:
-        place, parent, outcome, indent = waiting.pop()
+        place, parent, outcome, indent, rejoins = waiting.pop()
         step, x = steps[place], parent.x + indent if parent else _MARGIN
         lines, is_folded = _lines(step, most and _MOST_NAMES), step.next and place not in opened
+        if place in joined:
+            lines = [lines[0]._replace(figure=f"#{place + 1}")]
+        if rejoins:
+            lines, is_folded = [_Line(f"go to #{place + 1}, {step.test}", faint=True)], False
         if is_folded:
             lines.append(
                 _Line(
@@ -145,18 +160,19 @@ def lay_out(steps: Sequence[Step], most: int | None, unfolded: Sequence[int] = (
             start, level = (parent.x + _STEM, parent.y + parent.height), y + _PAD + _LINE / 2
             way = (start, (start[0], level), (x, level)) if indent else (start, (start[0], y))
             tag = start[0] + 7, level - 4 if indent else y - 7
-        colour = _TEST if step.next else _FAULT if step.nodes else ARC
+        colour = ARC if rejoins else _TEST if step.next else _FAULT if step.nodes else ARC
         height = len(lines) * _LINE + 2 * _PAD
         box = Box(place, x, y, width, height, lines, colour, bool(is_folded), outcome, way, tag)
         boxes.append(box)
         y += height + _GAP
-        if place in opened:
-            branches = sorted(step.next.items(), key=lambda pair: tests[pair[1]])
-            names = [_short(step.said(name), _LONGEST_OUTCOME) for name, _ in branches]
+        if place in opened and not rejoins:
+            sizes = {x: tests[to] * (x not in step.rejoins) for x, to in step.next.items()}
+            outcomes = sorted(sizes, key=sizes.__getitem__)
+            names = [_short(step.said(name), _LONGEST_OUTCOME) for name in outcomes]
             indents = [_STEM + 14 + max(map(_width, names))] * len(names)
-            indents[-1] *= not tests[branches[-1][1]]
-            below = zip([to for _, to in branches], [box] * len(names), names, indents, strict=True)
-            waiting += reversed(list(below))
+            indents[-1] *= not sizes[outcomes[-1]]
+            for each, name, shift in list(zip(outcomes, names, indents, strict=True))[::-1]:
+                waiting.append((step.next[each], box, name, shift, each in step.rejoins))
     return boxes
 
 

@@ -16,7 +16,7 @@ from anticip.model.distributions import Floats
 
 Ints = NDArray[np.intp]
 MOST_STEPS = 20_000
-_SPREAD = 0.3  # a test that clears no suspect is worth running if they differ on it by this much
+SPREAD = 0.3  # a test that clears no suspect is worth running if they differ on it by this much
 _NUMBERS_A_STEP = 30_000  # array entries that take as long as one step's bookkeeping
 _WIDTH = 3  # the tests tried at a step in the first pass; it doubles with each
 
@@ -60,22 +60,25 @@ class Search:
         self._outcomes = np.ascontiguousarray(outcomes.transpose(2, 0, 1))
         self._likeliest = outcomes.argmax(axis=2)
         is_unsure = ((outcomes > 0) & (outcomes < 1)).any()
-        self._entropy = _plogp(outcomes).sum(axis=2) if is_unsure else None
+        self._entropy = plogp(outcomes).sum(axis=2) if is_unsure else None
         self._weights, self._costs, self._floor = weights, costs, _floor(noise)
         self._prices = costs + 1e-9 * (costs.max(initial=0) or 1)
         self._salt = np.random.default_rng(0).random(len(weights)) + 1
         self._points: dict[bytes, Point] = {}
         self._work, self._allowed = 0.0, np.inf
 
-    def run(self, rows: Ints, effort: float) -> Point:
-        """The root. After the first tree, about `effort` more points may be looked at."""
+    def greedy(self, rows: Ints) -> Point:
+        """The root of the first tree."""
         root = self._point(rows, np.ones(len(rows)), np.arange(len(self._costs)))
         self._drive(root, 0, 1)
+        return root
+
+    def improve(self, root: Point, effort: float) -> None:
+        """Look at about `effort` more points. The tree changes in place."""
         self._allowed, departures = self._work + effort, 0
         while not root.proven and self._work < self._allowed:
             departures += 1
             self._drive(root, departures, _WIDTH << min(departures - 1, 16))
-        return root
 
     def _point(self, rows: Ints, chances: Floats, tests: Ints) -> Point:
         if len(rows) < 2:
@@ -86,7 +89,7 @@ class Search:
         columns = np.arange(len(tests)) if is_narrow else tests
         self._work += 1 + table.size / _NUMBERS_A_STEP
         low, high = table.min(axis=1), table.max(axis=1)
-        useful = ((high - low >= _SPREAD) | ((low == 0) & (high > 0))).any(axis=0)[columns]
+        useful = ((high - low >= SPREAD) | ((low == 0) & (high > 0))).any(axis=0)[columns]
         tests, columns = tests[useful], columns[useful]
         key = b"|".join([np.append(len(rows), rows).tobytes(), chances.tobytes(), tests.tobytes()])
         if (known := self._points.get(key)) is not None:
@@ -95,7 +98,7 @@ class Search:
             raise too_large()
         masses = self._weights[rows] * chances
         shares = masses / masses.sum()
-        gains = _plogp((shares @ table)[:, columns]).sum(axis=0)
+        gains = plogp((shares @ table)[:, columns]).sum(axis=0)
         if self._entropy is not None:
             gains -= (shares @ self._entropy[rows])[tests]
         order = np.lexsort((self._costs[tests], -gains.clip(1e-300) / self._prices[tests]))
@@ -165,5 +168,5 @@ def too_large() -> TooWide:
     )
 
 
-def _plogp(values: Floats) -> Floats:
+def plogp(values: Floats) -> Floats:
     return np.asarray(-values * np.log(np.maximum(values, 1e-300)))

@@ -10,6 +10,8 @@ from testability import exhaustive, small_problem
 
 import anticip as ac
 
+CHECKS = ({"confidence": 0}, {})
+
 
 def outcomes_of(row):
     return {f"T{test}": "fail" if fails else "pass" for test, fails in enumerate(row)}
@@ -64,7 +66,7 @@ def test_a_fault_that_a_test_sees_half_the_time_is_on_both_branches():
 def test_confirming_failures_agrees_with_a_simulated_technician():
     model, rng = wide_dmatrix(40, 25, seen=5), np.random.default_rng(0)
     faults = [name for name, node in model.nodes.items() if node.is_health]
-    tree = ac.decision_tree(model, weights="equal", confirm=True, effort=0)
+    tree = ac.decision_tree(model, weights="equal", confirm=True, effort=0, confidence=0)
     runs, right = [], []
     for fault in faults * 100:
         step, count = tree.steps[0], 0
@@ -76,8 +78,76 @@ def test_confirming_failures_agrees_with_a_simulated_technician():
         right.append(fault in step.suspects)
     assert tree.expected_tests == pytest.approx(np.mean(runs), rel=0.01)
     assert tree.accuracy == pytest.approx(np.mean(right), abs=0.02)
-    assert tree.accuracy > ac.decision_tree(model, weights="equal", effort=0).accuracy + 0.05
+    assert (
+        tree.accuracy
+        > ac.decision_tree(model, weights="equal", effort=0, confidence=0).accuracy + 0.05
+    )
     assert "fail twice" in tree.to_pandas()["outcome"].tolist()
+
+
+def test_checks_recover_from_false_alarms_even_if_a_second_run_would_repeat_them():
+    model, rng = wide_dmatrix(150, 75), np.random.default_rng(0)
+    plain, tree = (ac.decision_tree(model, weights="equal", effort=0, **x) for x in CHECKS)
+    tests = [node for node in model.nodes.values() if node.role == "test"]
+    right = []
+    for fault in [name for name, node in model.nodes.items() if node.is_health]:
+        sees = np.array([fault in test.parents for test in tests])
+        assert fault in tree.follow(outcomes_of(sees)).suspects
+        for row in rng.random((15, len(tests))) < np.where(sees, 0.95, 0.02):
+            right.append(fault in tree.follow(outcomes_of(row)).suspects)
+    assert tree.accuracy == pytest.approx(np.mean(right), abs=0.025)
+    assert 1 - tree.accuracy < (1 - plain.accuracy) / 2
+    table = tree.to_pandas()
+    assert (table["go_to"].dropna() > table["go_to"].dropna().index).all()
+    arriving = table.groupby("go_to")["probability"].sum()
+    assert arriving.tolist() == pytest.approx(
+        [tree.steps[n - 1].probability for n in arriving.index]
+    )
+    assert table.loc[table["go_to"].isna(), "probability"].sum() == pytest.approx(1)
+    assert table["conclusion"].str.contains("only .* likely").any()
+    assert "go to #" in tree.to_svg()
+
+
+def test_with_noisy_tests_the_search_never_costs_more_than_the_greedy_tree():
+    for seed in range(12):
+        model = wide_dmatrix(12, 10, seen=4, seed=seed)
+        for settings in CHECKS:
+            greedy, searched = (ac.decision_tree(model, effort=x, **settings) for x in (0, 0.1))
+            assert searched.expected_cost <= greedy.expected_cost
+
+
+def garage():
+    model = ac.Model()
+    model.add("season", ["summer", "winter"], table=[0.5, 0.5])
+    model.add("frost", noisy_or={"season": 0.8})
+    model.add("misuse", role="cause", table=[0.9, 0.1])
+    model.add("battery", role="fault", noisy_or={"season": 0.3}, leak=0.01)
+    model.add("fan", role="fault", noisy_or={"misuse": 0.5}, leak=0.05)
+    model.add("lamp", role="test", noisy_or={"battery": 1})
+    return model
+
+
+@pytest.mark.parametrize(
+    "evidence", [{"season": "winter"}, {"season": [3, 1]}, {"misuse": "failed"}, {"misuse": "ok"}]
+)
+def test_a_finding_on_what_causes_the_faults_changes_their_weights(evidence):
+    model = garage()
+    tree = ac.decision_tree(model, evidence)
+    expected = ac.infer(model, evidence, single_fault=["battery", "fan"]).of("battery")[1]
+    assert tree.follow({"lamp": "failed"}).probability == pytest.approx(expected)
+    assert tree.exact
+
+
+def test_a_tree_is_approximate_where_its_assumptions_fail():
+    model = garage()
+    assert "what 'frost' says" in " ".join(ac.decision_tree(model, {"frost": "failed"}).notes)
+    assert not ac.decision_tree(model, {"frost": "failed"}).exact
+    model.add("sag", noisy_or={"battery": 0.7})
+    for name in ("horn", "radio"):
+        assert ac.decision_tree(model).exact
+        model.add(name, role="test", noisy_or={"sag": 0.9})
+    assert "approximate" in repr(ac.decision_tree(model))
+    assert "depend on 'sag'" in " ".join(ac.testability(model).notes)
 
 
 def test_no_fault_is_a_conclusion_on_request():
@@ -97,7 +167,7 @@ def test_a_chain_deeper_than_the_recursion_limit():
         picture = tree.to_svg()
     finally:
         sys.setrecursionlimit(limit)
-    assert tree.depth == 259
+    assert tree.depth == 260
     assert ">F259<" in picture
 
 
