@@ -44,8 +44,8 @@ class Debrief:
         job = start = coach.start
         par, reviews = coach.expects(start, *coach.choose(start)), []
         for move in moves:
-            best = coach.choose(job)
-            loss = coach.expects(job, move.kind, move.node) - coach.expects(job, *best)
+            best, own = coach.choose(job), (move.kind, move.node)
+            loss = 0 if own == best else coach.expects(job, *own) - coach.expects(job, *best)
             reviews.append(Review(loss, best) if loss > _SOUND * par else Review(0.0, None))
             job = coach.take(job, move.kind, move.node)[1]
         fault, state = moves[-1].node, moves[-1].state

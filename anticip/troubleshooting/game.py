@@ -1,36 +1,22 @@
 """The rules of the troubleshooting game: one hidden fault, and moves that cost."""
 
-import statistics
-from collections.abc import Mapping
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from anticip.circuit.swarm import generator
-from anticip.errors import (
-    AnticipError,
-    EvidenceError,
-    ImpossibleEvidence,
-    ModelError,
-    listing,
-    suggestion,
-)
-from anticip.inference.evidence import Evidence, likelihood
+from anticip.errors import AnticipError, ImpossibleEvidence, ModelError, listing, suggestion
+from anticip.inference.evidence import Evidence
 from anticip.inference.static import check_question
-from anticip.model import Costs, Model, Node
+from anticip.model import Model
 from anticip.temporal.look import infer
+from anticip.troubleshooting import dealing
 from anticip.troubleshooting.actions import upstream
-from anticip.troubleshooting.coach import Choice, Coach, Kind, Move, chances
+from anticip.troubleshooting.coach import Coach, Kind, Move, chances
 from anticip.troubleshooting.debrief import Debrief
 from anticip.troubleshooting.question import one_case
-from anticip.troubleshooting.rules import Chosen, Prices, faults_of, is_assumed, tests_of
+from anticip.troubleshooting.rules import Chosen, tests_of
 from anticip.troubleshooting.session import Troubleshooter
-
-# Stand-ins for a model with no such costs. With all of them alike, no test would be worth running.
-_TESTS_AN_INSPECTION = 5
-_INSPECTIONS_A_REPAIR = 2
-_SYMPTOMS_TRIED = 8
 
 
 class Round:
@@ -51,10 +37,15 @@ class Round:
     ) -> None:
         check_question("Game", model)
         random, self.seed = generator(seed).spawn(1)[0], seed
-        self.parts = _parts(model, faults)
-        self.tests = {n.name: n for n in tests_of(model, tests) if n.name not in self.parts}
-        self.prices, self.has_stand_ins = _prices(model, self.parts, self.tests)
-        parts = list(self.parts)
+        given = dealing.as_states(model, one_case("Game", model, evidence))
+        self.all_parts = list(dealing.parts_of(model, faults))
+        self.all_tests = [n.name for n in tests_of(model, tests) if n.name not in self.all_parts]
+        model, parts = dealing.corner(model, self.all_parts, list(given), self.all_tests, random)
+        self.parts = {name: model.nodes[name] for name in parts}
+        self.tests = {name: model.nodes[name] for name in self.all_tests if name in model.nodes}
+        self.sees = {name: upstream(model.nodes, [name]) & {*parts} for name in self.tests}
+        """The parts that can affect each test."""
+        self.prices, self.has_stand_ins = dealing.prices_of(model, self.parts, self.tests)
         try:
             infer(model, at=at, single_fault=parts)
         except ImpossibleEvidence:
@@ -62,9 +53,8 @@ class Round:
                 f"The game needs exactly one of {listing(parts)} to be faulty, and that cannot be. "
                 "If they are all new, give a later time with at=; or choose others with faults=."
             ) from None
-        given = one_case("Game", model, evidence)
-        self.symptoms = _states(model, given) or self._symptom(model, at, random)
-        self.model = _priced(model, self.prices, self.symptoms)
+        self.symptoms = given or dealing.symptom(model, self.parts, self.tests, at, random)
+        self.model = dealing.priced(model, self.prices, self.symptoms)
         self._job = Troubleshooter(
             self.model,
             self.symptoms,
@@ -79,29 +69,6 @@ class Round:
         self.ages = self._job.ages
         self.moves: tuple[Move, ...] = ()
         self._debrief: Debrief | None = None
-
-    def _symptom(
-        self, model: Model, at: float | None, random: np.random.Generator
-    ) -> dict[str, str]:
-        """A sign that the faults often cause, and that leaves much doubt about which one did."""
-        parts = list(self.parts)
-        faulty = infer(model, at=at, single_fault=parts)
-        sound = infer(model, at=at, do={name: node.healthy for name, node in self.parts.items()})
-        signs = {
-            (name, state): excess
-            for name, node in model.nodes.items()
-            if name in self.tests or (node.role == "effect" and name not in self.parts)
-            for state, excess in zip(node.states, faulty.of(name) - sound.of(name), strict=True)
-            if state != node.healthy and excess > 1e-9
-        }
-        if not signs:
-            return {}
-        weights = np.array(list(signs.values()))
-        tried = np.argsort(random.exponential(size=len(signs)) / weights)[:_SYMPTOMS_TRIED]
-        cases = [dict([sign]) for sign in map(list(signs).__getitem__, tried)]
-        odds = chances(infer(model, pd.DataFrame(cases), at=at, single_fault=parts), self.parts)
-        worth = weights[tried] * np.maximum(1 / (odds**2).sum(axis=-1) - 1, 1e-9)
-        return cases[random.choice(len(cases), p=worth / worth.sum())]
 
     @property
     def cost(self) -> float:
@@ -153,59 +120,3 @@ class Round:
         if self._debrief is None:
             self._debrief = Debrief.of(self._coach, self.moves)
         return self._debrief
-
-
-def _states(model: Model, evidence: Evidence) -> dict[str, str]:
-    found = {}
-    for name, finding in evidence.items():
-        node = model.nodes[name]
-        (possible,) = likelihood(node, finding).nonzero()
-        if len(possible) != 1:
-            raise EvidenceError(
-                f"A symptom is one state, not {finding!r}. Those of {name} are "
-                f"{listing(node.states)}."
-            )
-        found[name] = node.states[possible[0]]
-    return found
-
-
-def _parts(model: Model, faults: Chosen) -> dict[str, Node]:
-    """The chosen nodes, or else the health nodes that no other one causes."""
-    found = {node.name: node for node in faults_of(model, faults)}
-    if faults is not None:
-        return found
-    nodes = model.nodes
-    return {
-        name: node
-        for name, node in found.items()
-        if not node.parents or upstream(nodes, node.parents).isdisjoint(found)
-    }
-
-
-def _prices(
-    model: Model, parts: Mapping[str, Node], tests: Mapping[str, Node]
-) -> tuple[dict[Choice, float], bool]:
-    """The price of each move, and whether any is a stand-in."""
-    given = Prices(model)
-    found: dict[Choice, float] = {("test", n): given.of(tests[n]) for n in tests}
-    usual = _TESTS_AN_INSPECTION * statistics.median([p for p in found.values() if p] or [1])
-    unsensed = [is_assumed(node) for node in (*parts.values(), *tests.values())]
-    unmended = [is_assumed(node, "fix") and is_assumed(node, "replace") for node in parts.values()]
-    no_inspections, no_repairs = all(unsensed[: len(parts)]), all(unmended)
-    for name, node in parts.items():
-        look = found["inspect", name] = usual if no_inspections else given.of(node)
-        cheaper = min(given.of(node, "fix"), given.of(node, "replace"))
-        found["repair", name] = _INSPECTIONS_A_REPAIR * look if no_repairs else cheaper
-    return found, any(unsensed) or any(unmended)
-
-
-def _priced(model: Model, prices: Mapping[Choice, float], symptoms: Evidence) -> Model:
-    """A copy with the game's prices. To see whether a repair has cured the symptoms is free."""
-
-    def priced(node: Node) -> Node:
-        name = node.name
-        look = 0 if name in symptoms else prices.get(("inspect", name), prices.get(("test", name)))
-        return replace(node, costs=Costs(look, replace=prices.get(("repair", name))))
-
-    snapshot = model.snapshot()
-    return Model.from_snapshot(replace(snapshot, nodes=tuple(map(priced, snapshot.nodes))))

@@ -10,7 +10,6 @@ import traitlets
 from anticip.errors import AnticipError
 from anticip.inference.evidence import Evidence
 from anticip.model import Model
-from anticip.troubleshooting.actions import upstream
 from anticip.troubleshooting.coach import Choice, Kind, Move
 from anticip.troubleshooting.debrief import Debrief, money
 from anticip.troubleshooting.game import Round
@@ -50,16 +49,11 @@ class Game(Panel):
     ) -> None:
         first = Round(model, evidence, faults=faults, tests=tests, at=at, seed=seed)
         self._deal = partial(
-            Round, model.copy(), evidence, faults=list(first.parts), tests=list(first.tests), at=at
+            Round, model.copy(), evidence, faults=first.all_parts, tests=first.all_tests, at=at
         )
         self._round, self._shows_odds = first, False
         self.history: list[Debrief] = []
         """The debrief of each case that has been played to its end."""
-        places = {name: place for place, name in enumerate(first.parts)}
-        self._sees = {
-            name: sorted(places[part] for part in upstream(model.nodes, [name]) & places.keys())
-            for name in first.tests
-        }
         super().__init__(Session(Model("game")))  # it only lends its lock, and keeps errors
 
     @property
@@ -171,7 +165,7 @@ class Game(Panel):
                 "cost": case.prices["test", name],
                 "reading": known.get(name),
                 "alarming": known.get(name, node.healthy) != node.healthy,
-                "sees": self._sees[name],
+                "sees": [place for place, part in enumerate(case.parts) if part in case.sees[name]],
             }
             for name, node in case.tests.items()
         ]
@@ -202,8 +196,11 @@ class Game(Panel):
         }
 
     def _footnote(self) -> str:
-        notes = ["Some prices are stand-ins: the model does not give them."]
-        notes *= self._round.has_stand_ins
+        case, notes = self._round, []
+        if (shown := len(case.parts)) < (every := len(case.all_parts)):
+            notes.append(f"This case has {shown} of the model's {every:,} parts.")
+        if case.has_stand_ins:
+            notes.append("Some prices are stand-ins: the model does not give them.")
         if len(cases := self.history) > 1:
             own, coach = sum(each.cost for each in cases), sum(each.coach_cost for each in cases)
             notes.append(f"After {len(cases)} cases: you {money(own)}, the coach {money(coach)}.")

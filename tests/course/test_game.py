@@ -4,6 +4,7 @@ import json
 from collections import Counter
 
 import pytest
+from synthetic import wide_dmatrix
 
 import anticip as ac
 
@@ -145,3 +146,29 @@ def test_a_move_against_the_rules_is_refused_and_free(box):
     game.repair("A")
     with pytest.raises(ac.AnticipError, match="closed"):
         game.test("Probe")
+
+
+def test_a_large_model_is_played_a_corner_at_a_time():
+    model = wide_dmatrix(120, 60)
+    evidence = {"T0": "fail"}
+    game = ac.Game(model, evidence, tests=["T0", "T1", "T2"])
+    parts = list(game.odds.index)
+    assert len(parts) == 18
+    assert set(parts) >= set(model.nodes["T0"].parents)
+    others = {name: "ok" for name, n in model.nodes.items() if n.is_health and name not in parts}
+    beliefs = ac.infer(model, evidence | others, single_fault=parts)
+    assert game.odds.tolist() == pytest.approx([beliefs.of(name)[1] for name in parts])
+    game.give_up()
+    game.next_case()
+    assert list(game.odds.index) != parts
+    assert "18 of the model's 120 parts" in game.board
+
+
+def test_a_redundant_part_that_is_off_the_board_still_backs_up_its_twin():
+    model = ac.Model()
+    for pair in range(20):
+        twins = [model.add(f"{side}{pair}", role="fault", table=[0.9, 0.1]).name for side in "AB"]
+        model.add(f"Both {pair}", role="test", parents=twins, gate="and")
+    game = ac.Game(model)
+    assert not game.symptoms
+    assert {game.test(name) for kind, name in game.prices if kind == "test"} == {"ok"}

@@ -87,7 +87,7 @@ def torch(answer: object) -> str:
             f"With a failed {' and '.join(failed)}, Light must fail for certain.",
         )
     require(near(when_active(model, "Light"), 0), "With both parts ok, Light must be ok.")
-    return "Now click the dark light, then a failed bulb, and watch the battery be explained away."
+    return "Now click a failed light, then a failed bulb, and watch the battery be explained away."
 
 
 EXERCISES = [bayes_rule, shifting_blame, explaining_away, torch]
