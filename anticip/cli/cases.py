@@ -1,10 +1,8 @@
 """Cases from a file or a pipe, a batch at a time, and their beliefs."""
 
 import argparse
-import re
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,10 +23,10 @@ from anticip.errors import (
 )
 from anticip.inference.evidence import likelihood
 from anticip.learning.matching import node_names
-from anticip.learning.table import CaseTable, _from_sheet, _header, read_table
+from anticip.learning.table import CaseTable, _header, read_table
 from anticip.model import Model
 from anticip.monitors.tape import Array
-from anticip.tables import Sheet, choose_sheet, label_text
+from anticip.tables import choose_sheet, label_text
 from anticip.tables.inflow import Inflow, inflow_of
 from anticip.tables.pieces import Pieces
 from anticip.tables.records import read_records
@@ -77,21 +75,12 @@ def _with_kept(labels: dict[str, Array], titles: list[str], kept: list[Any]) -> 
     return labels
 
 
-def _read(sheet: Sheet, header: int, model: Model) -> CaseTable:
-    frame, title, place = _from_sheet(sheet, header)
-    try:
-        return replace(read_table(frame, model), title=title, place=place)
-    except EvidenceError as error:  # which knows only the frame, whose labels are the lines
-        message = re.sub(r"^Case(?= \d)", lambda _: f"{title}, {frame.index.name}", str(error))
-        raise EvidenceError(message.replace("The cases", title, 1)) from None
-
-
 def _from_table(inflow: Inflow, model: Model, options: argparse.Namespace) -> Iterator[Batch]:
     names = node_names(model)
     if inflow.kind == "workbook":
         sheets = inflow.workbook()
         sheet = choose_sheet(sheets, options.sheet, lambda s: _header(s, names)[0] > 0, "cases")
-        yield _of_table(_read(sheet, _header(sheet, names)[1], model), model, options)
+        yield _of_table(read_table(sheet, model), model, options)
         return
     pieces, begun = Pieces(inflow), False
     while (is_new := pieces.more()) or not begun:
@@ -101,7 +90,7 @@ def _from_table(inflow: Inflow, model: Model, options: argparse.Namespace) -> It
         if begun or is_sure or not is_new or len(sheet.rows) > _HEADER_LINES:
             if not begun and next(sheet.used_rows(), None) is None:
                 return
-            yield _of_table(_read(sheet, top, model), model, options)
+            yield _of_table(read_table(sheet, model), model, options)
             pieces.drop(sheet, top)
             begun = True
 

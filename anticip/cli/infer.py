@@ -1,9 +1,13 @@
 """`anticip infer`: the beliefs for some findings, or for each case of a table or a pipe."""
 
 import argparse
+import os
+import stat
 import sys
+from contextlib import suppress
 
 from anticip.cli import arguments, outputs
+from anticip.cli.running import say
 from anticip.errors import AnticipError
 
 _FORMATS = ["csv", "jsonl", "netcdf", "text"]
@@ -28,11 +32,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     arguments.add_output(parser, _FORMATS)
 
 
+def _is_piped() -> bool:
+    with suppress(OSError, AttributeError):
+        return not stat.S_ISCHR(os.fstat(sys.stdin.fileno()).st_mode)
+    return False
+
+
 def run(options: argparse.Namespace) -> int:
     is_for_eyes = options.cases is None and sys.stdout.isatty()
     form = outputs.format_of(options, _FORMATS, "text" if is_for_eyes else "csv")
     if options.keep and options.cases is None:
         options.error("--keep needs a file of cases")
+    if options.cases is None and not options.evidence and _is_piped():
+        say("warning: standard input is read only if the cases are given as -.")
 
     from anticip.cli.answers import Heading, write
     from anticip.cli.cases import Diagnoser, batches

@@ -241,7 +241,7 @@ def _signals(model: Model, signals: Signals | Stream | None, options: Options) -
         log.measured = set(program.signals)
     for name in program.signals:
         if name in log.absent:
-            hint = suggestion(name, map(quote, log.columns))
+            hint = suggestion(name, map(quote, log.spare))
             remedy = f"Add the column, or change the name in the formula.{hint}"
             text = f"{log.title} lacks this signal, which {_reader(program, name)} reads."
             yield Problem("signal", name, text, remedy)
@@ -259,13 +259,15 @@ class _Survey:
 
     def __init__(self, signals: Signals | Stream, program: Program, options: Options) -> None:
         self._signals, self._program, self._options = signals, program, options
-        self.title, self.columns, self.absent = "", list[str](), list[str]()
+        self.title, self.spare, self.absent = "", list[str](), list[str]()
         self.measured: set[object] = set()
 
     def _look(self, recording: Recording) -> None:
         if not self.title:
-            self.title, self.columns = recording.title, list(map(str, recording.columns))
-            self.absent = [name for name in self._program.signals if recording.find(name) is None]
+            found = {name: recording.find(name) for name in self._program.signals}
+            self.absent = [name for name, column in found.items() if column is None]
+            self.spare = [str(each) for each in recording.columns if each not in found.values()]
+            self.title = recording.title
 
     def run(self, ages: bool) -> None:
         options: Options = {**self._options, "resample": None}  # which can only lose values

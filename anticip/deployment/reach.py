@@ -10,7 +10,8 @@ from anticip.inference import wide
 from anticip.inference.compiled import Compiled
 from anticip.inference.layout import Layout
 from anticip.inference.network import Family, Network
-from anticip.model import Intensities, Lifetime, MarkovChain, Node, NoisyOr, Table
+from anticip.model import Lifetime, Node, NoisyOr, Table
+from anticip.temporal.modes import possible_moves
 from anticip.temporal.persistence import aged, at_age
 
 Marks = NDArray[np.bool_]
@@ -77,12 +78,7 @@ def _is_positive(family: Family) -> bool:
 
 
 def _moves(node: Node, drivers: list[Marks]) -> Marks:
-    """Which state can follow which."""
-    size = len(node.states)
-    match node.dynamics:
-        case MarkovChain(matrix=matrix):
-            return matrix > 0
-        case Intensities(matrices=matrices):
-            return np.asarray((matrices[np.ix_(*drivers)] > 0).reshape(-1, size, size).any(axis=0))
-    assert isinstance(node.dynamics, Lifetime)
-    return np.outer(~node.axis.active, aged(node, node.dynamics.curve.cumulative_hazard(_EVER)) > 0)
+    moves = possible_moves(node, drivers)
+    if isinstance(life := node.dynamics, Lifetime):
+        moves &= aged(node, life.curve.cumulative_hazard(_EVER)) > 0
+    return moves

@@ -66,7 +66,7 @@ def as_text(cell: Cell) -> str:
 
 def label_text(label: object) -> str:
     """The name of a unit or a run, which is the same whether a table has 12, 12.0 or "12"."""
-    return as_text(label) if isinstance(label, float) else str(label)
+    return str(int(label) if isinstance(label, float) and label.is_integer() else label)
 
 
 @lru_cache(maxsize=2**16)

@@ -1,6 +1,7 @@
 """The ages of a fleet's parts: a unit a row, a part a column."""
 
 import os
+import re
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -28,6 +29,7 @@ from anticip.tables.cells import is_total
 AgeTable = str | os.PathLike[str] | pd.DataFrame | pd.Series | Mapping[Any, Any]
 Ages = Mapping[str, float]
 _EVERY_PART = "age"
+_ASIDE = re.compile(r"(.*?) ?[(\[](\w+)[)\]]")
 _HEADER_ROWS = 50
 
 
@@ -68,7 +70,10 @@ def read_ages(source: AgeTable, snapshot: Snapshot, unit: str | None) -> FleetAg
     known = {_EVERY_PART: _EVERY_PART} | {fold(n): n for n in names} | {n: n for n in names}
 
     def named(title: object) -> str | None:
-        return known.get(str(title)) or known.get(fold(str(title)))
+        words = fold(str(title))
+        if (aside := _ASIDE.fullmatch(words)) and _is_same_unit(aside[2], snapshot.time_unit):
+            words = aside[1]
+        return known.get(str(title)) or known.get(words)
 
     if isinstance(source, str | os.PathLike):
         title, frame, place = _from_file(source, named, snapshot.time_unit)

@@ -63,7 +63,7 @@ class Convoy:
         self._queries: list[_Query] = []
         self._cover(persistence.order[::-1], set())
         width = self._layout.width + sum(len(block.start) for block in self._blocks)
-        self.room = max(1, min(_WORKING_NUMBERS // width, _MOST_ROWS))
+        self.room = max(1, min(_WORKING_NUMBERS // max(width, 1), _MOST_ROWS))
         """How many rows to work on at once."""
 
     def _cover(self, targets: list[int], done: set[int]) -> None:
@@ -119,7 +119,7 @@ class Convoy:
                 inputs = np.hstack([given[:, places], *(weights[block] for block in own)])
                 found[:, places] = circuit.posteriors(inputs)[0][:, : len(places)]
             values[cases] = found
-        return values.reshape(*moments.shape, -1), logs, trusted
+        return values.reshape(*moments.shape, self._layout.width), logs, trusted
 
     def _findings(self, anchors: Anchors) -> Floats:
         findings = np.ones((len(anchors.times), self._layout.width))

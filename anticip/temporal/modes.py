@@ -1,5 +1,6 @@
 """Kinds of fault mode, from the graph of a process."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -23,7 +24,7 @@ def classify_modes(model: Model) -> "pd.DataFrame":
     check_question("classify_modes", model)
     rows = []
     for node in (node for node in model.snapshot().nodes if node.dynamics):
-        reaches = np.isfinite(csgraph.shortest_path(_moves(node), unweighted=True))
+        reaches = np.isfinite(csgraph.shortest_path(possible_moves(node), unweighted=True))
         for index in np.flatnonzero(node.axis.active):
             returns = reaches[reaches[index], index].all()
             kind = (
@@ -38,12 +39,12 @@ def classify_modes(model: Model) -> "pd.DataFrame":
     return frame.set_index(["node", "state"])
 
 
-def _moves(node: Node) -> np.ndarray:
-    """Which state can follow which, under some states of the node's drivers."""
+def possible_moves(node: Node, drivers: Sequence[np.ndarray] = ()) -> np.ndarray:
+    """Which state can follow which, under some states of the node's drivers, or those marked."""
     size = len(node.states)
     match node.dynamics:
         case MarkovChain(matrix=matrix):
             return matrix > 0
         case Intensities(matrices=matrices):
-            return np.asarray((matrices > 0).reshape(-1, size, size).any(axis=0))
+            return np.asarray((matrices[np.ix_(*drivers)] > 0).reshape(-1, size, size).any(axis=0))
     return np.outer(~node.axis.active, node.axis.active)

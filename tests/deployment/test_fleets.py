@@ -108,9 +108,18 @@ def test_a_forecast_has_a_unit_dimension():
     assert "Approximate" in rough._repr_html_()
 
 
+def test_a_fleet_needs_no_ageing():
+    model = ac.examples.load("car")
+    fleet = ac.forecast(
+        model, [0], {1: [(0, {"Starts": model.nodes["Starts"].states[1]})], 2: []}, unit="car"
+    )
+    seen = ac.infer(model, {"Starts": model.nodes["Starts"].states[1]})
+    np.testing.assert_allclose(fleet.values[:, 0], [seen.values, ac.infer(model).values])
+
+
 def test_ages_come_as_people_keep_them(tmp_path):
     file = tmp_path / "ages.csv"
-    file.write_text("Fleet at 1 May\n\nSerial;Bearing;age\n7;300,5 h;20\n8;;40\n")
+    file.write_text("Fleet at 1 May\n\nSerial;Bearing;Age (hours)\n7;300,5 h;20\n8;;40\n")
     given = {7: {"bearing": 300.5, "seal": 20}, 8: 40}
     read, meant = (ac.forecast(drive(), TIMES, ages=each) for each in (file, given))
     np.testing.assert_array_equal(read.unit(7).values, meant.unit("7").values)

@@ -46,18 +46,19 @@ def _beliefs(
         raise AnticipError("There is no belief to plot. Name some nodes with nodes=.")
     chosen = [units] if isinstance(units, str | int) else units
     named = [members.index(fleet.unit(label)) for label in ([] if chosen is None else chosen)]
+    names = [f"unit {each}" if str(each).isdigit() else str(each) for each in fleet.units]
     times, figures = list(map(_times, members)), []
     for line in lines:
         x, y = _on_one_axis(times, [trace(each, line)[0] for each in members])
         worst = np.argsort(-np.nan_to_num(y).mean(axis=1), kind="stable")
         usual = worst[:_NAMED].tolist() if len(y) > len(style.COLOURS) else range(len(y))
-        series = [Series(str(fleet.units[at]), x, y[at]) for at in named or usual]
+        series = [Series(names[at], x, y[at]) for at in named or usual]
         title = label_of(line, known) + ("" if fleet.exact else " (approximate)")
         if len(series) < len(y):
             with warnings.catch_warnings(action="ignore"):  # no unit may have a value
                 low, middle, high = np.nan_to_num(np.nanquantile(y, [0.05, 0.5, 0.95], axis=0))
             series.insert(0, Series("median, and 5 to 95%", x, middle, (low, high)))
-            title += f", in {len(y):,} units" + f" and the worst {_NAMED}" * (not named)
+            title += f", over {len(y):,} units" + f", with the worst {_NAMED}" * (not named)
         figures.append(charts.lines(series, title, x_label, log))
         figures[-1].update(x_range=figures[0].x_range, height=280 if len(lines) == 1 else 230)
     return column(*figures, sizing_mode="stretch_width") if figures[1:] else figures[0]
