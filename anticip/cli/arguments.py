@@ -39,8 +39,8 @@ def load(name: str, reading: dict[str, Any] | None = None) -> "Model":
     found = preview(name, **keywords)
     if found.model is None:
         advice = " First make a model of it with anticip convert, which takes such options."
-        is_open = reading is None and getattr(found.problem, "keyword", "")
-        raise FileError(f"{found.problem}{advice * bool(is_open)}")
+        is_open = reading is None and bool(vars(found.problem).get("keyword"))
+        raise FileError(f"{found.problem}{advice * is_open}")
     if sum(map(bool, found.sheets.values())) > 1 and "sheet" not in keywords:
         warnings.warn(f"{name} has several sheets. {found.sheet!r} was read.", AnticipWarning, 2)
     return found.model

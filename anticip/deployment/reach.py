@@ -64,7 +64,7 @@ def _possible(family: Family, parents: list[Marks]) -> Marks:
     if chain := family.chain:
         summary = chain.start > 0
         for step, parent in zip(chain.steps, parents, strict=True):
-            summary = (step[summary][:, parent] > 0).any(axis=(0, 1))
+            summary = np.asarray((step[summary][:, parent] > 0).any(axis=(0, 1)))
         return np.asarray((chain.finish[summary] > 0).any(axis=0))
     return np.asarray(family.marginal([each.astype(float) for each in parents]) > 0)
 

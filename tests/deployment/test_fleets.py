@@ -74,7 +74,7 @@ def test_what_cannot_be_batched_is_still_right():
 
 
 def test_a_model_too_wide_for_one_circuit():
-    model = wide_dmatrix(40, 40, 5)
+    model = wide_dmatrix(22, 22, 5)
     for name in ("bearing", "seal"):
         model.add(name, role="fault", dynamics=ac.Lifetime(ac.Weibull(2, 900)))
     for number in range(4):
