@@ -58,7 +58,10 @@ def _recommendation(found: Recommendation, *, log: bool = False) -> Any:
         rows = np.flatnonzero(tests.kind == kind)
         if len(rows):
             shown = tests.reset_index().iloc[rows].assign(row=rows, value=value[rows].clip(0, most))
-            source, colour = ColumnDataSource(shown), style.colour(2 - index)
+            source, colour = (
+                ColumnDataSource({str(k): list(v) for k, v in shown.items()}),
+                style.colour(2 - index),
+            )
             drawn[kind] = bottom.hbar("row", 0.7, "value", source=source, color=colour, alpha=0.75)
     charts.label_rows(bottom, list(tests.index))
     charts.hover(bottom, list(drawn.values()), observe="@node", bits="@information", cost="@cost")
