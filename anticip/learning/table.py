@@ -22,6 +22,7 @@ from anticip.errors import (
 )
 from anticip.learning.arff import read_arff
 from anticip.learning.matching import Names, node_names, state_names
+from anticip.learning.units import is_unit
 from anticip.model.casebase import CaseBase, Part
 from anticip.model.model import Model
 from anticip.model.node import Node
@@ -99,7 +100,7 @@ def read_table(
     their like, unless the node has such a state.
     """
     nodes = None if model is None else node_names(model)
-    raw = _raw(source, nodes, sheet, encoding)
+    raw = _raw(source, model, nodes, sheet, encoding)
     is_list = isinstance(missing, Iterable) and not isinstance(missing, str)
     marks = {fold(tidy(mark)) for mark in (missing if is_list else [missing])}
     columns: dict[str, pd.Categorical] = {}
@@ -203,7 +204,13 @@ def _natural(text: str) -> tuple[float, str]:
     return next(iter(readings(text).values()), (np.inf,))[0], fold(text)
 
 
-def _raw(source: Cases, nodes: Names | None, sheet: str | int | None, encoding: str | None) -> _Raw:
+def _raw(
+    source: Cases,
+    model: Model | None,
+    nodes: Names | None,
+    sheet: str | int | None,
+    encoding: str | None,
+) -> _Raw:
     source = _kept(source) if isinstance(source, CaseBase) else source
     if isinstance(source, pd.DataFrame):
         labels = source.index
@@ -214,7 +221,29 @@ def _raw(source: Cases, nodes: Names | None, sheet: str | int | None, encoding: 
         )
     sheets = [source] if isinstance(source, Sheet) else read_sheets(source, encoding=encoding)
     chosen = choose_sheet(sheets, sheet, lambda each: _header(each, nodes)[0] > 0, "cases")
-    return _from_sheet(chosen, _header(chosen, nodes)[1])
+    raw = _from_sheet(chosen, _header(chosen, nodes)[1])
+    is_start = chosen.number(0) == 1  # and not a later piece of a stream
+    if not (is_start and _starts_with_units(raw.frame, model, nodes)):
+        return raw
+    message = f"{raw.place(0)} is taken as a row of units, and left out."
+    warnings.warn(message, AnticipWarning, stacklevel=4)
+    return _Raw(raw.frame.iloc[1:], raw.title, lambda position: raw.place(position + 1))
+
+
+def _starts_with_units(frame: pd.DataFrame, model: Model | None, nodes: Names | None) -> bool:
+    """Whether all that the first row holds may be units, and none of it is a state."""
+    columns = frame.head(_HEADER_ROWS).to_numpy().T.tolist() if len(frame) else []
+    for title, (cell, *below) in zip(frame.columns, columns, strict=False):
+        if cell == "":
+            continue
+        if not is_unit(cell, below):
+            return False
+        if model is None or nodes is None:
+            if cell in below:
+                return False
+        elif any(state_names(model.nodes[name]).fitting(cell) for name in nodes.fitting(title)):
+            return False
+    return bool(columns)
 
 
 def _kept(cases: CaseBase) -> pd.DataFrame:

@@ -61,6 +61,22 @@ def test_what_cannot_be_read_is_refused_with_its_place(model, tmp_path, text, me
         read_table(saved(tmp_path, text), model)
 
 
+@pytest.mark.parametrize("units", [",,-", "Unit,[-],[1/min]", "h,,"])
+def test_a_row_of_units_is_no_case(model, tmp_path, units):
+    path = saved(tmp_path, f"age,n2,gear\n{units}\n5,no,1\n6,yes,12\n")
+    for given in (model, None):
+        with pytest.warns(ac.AnticipWarning, match="line 2 is taken as a row of units"):
+            table = read_table(path, given)
+        assert table.states["gear"].tolist() == ["1", "12"]
+        assert table.place(0) == "cases.csv, line 3"
+
+
+@pytest.mark.parametrize("row", ["4,-,-", ",?,?", ",no,-", ",,1-2"])
+def test_a_first_case_that_says_little_is_kept(model, tmp_path, row):
+    table = read_table(saved(tmp_path, f"age,n2,gear\n{row}\n5,no,1\n"), model)
+    assert table.states.index.tolist() == [2, 3]
+
+
 def test_a_spelling_that_fits_two_names_is_refused():
     model = ac.Model()
     model.add("power", ["mW", "MW"])
@@ -87,6 +103,20 @@ def test_arff_keeps_its_declared_states(tmp_path):
     assert list(table.states["oil leak"].cat.categories) == ["None", "à peine", "big"]
     with pytest.raises(ac.FileError, match=r"b.arff, line 5.*small"):
         read_table(saved(tmp_path, head + "small\n", "b.arff"))
+
+
+@pytest.mark.parametrize(
+    ("kind", "row", "said"),
+    [
+        ("integer", "inf", "line 4 is not valid ARFF"),
+        ("string", "x" * 200_000, "line 4 is not valid ARFF"),
+        ("real" + "".join(f"\n@attribute a{i} real" for i in range(5000)), "{}\n" * 9999, "limit"),
+    ],
+    ids=["infinite", "long", "sparse"],
+)
+def test_arff_past_what_can_be_held_is_refused(tmp_path, kind, row, said):
+    with pytest.raises(ac.FileError, match=said):
+        read_table(saved(tmp_path, f"@relation r\n@attribute a {kind}\n@data\n{row}\n", "a.arff"))
 
 
 def test_soybean(corpus):
