@@ -1,6 +1,8 @@
 """Grouping a large fault tree by its branches, so that it can be read one branch at a time."""
 
+import heapq
 from collections import deque
+from itertools import count
 
 from anticip.model import Model
 
@@ -26,16 +28,20 @@ def group_by_branch(model: Model) -> None:
         sizes[name] = 1 + sum(sizes[each] for each in below[name])
     groups: dict[str, tuple[str, ...]] = {}
 
+    turns = count()
+
+    def ranked(name: str) -> tuple[int, int, str]:
+        return -sizes[name], next(turns), name
+
     def cards(name: str) -> int:
         events = sum(not below[each] for each in below[name])
         return len(below[name]) - (events - 1 if events > _MOST_EVENTS else 0)
 
     def arrange(roots: list[str], path: tuple[str, ...]) -> None:
         """Show the largest branches while there is room, and fold the others."""
-        waiting, shown = list(roots), len(roots)
+        waiting, shown = sorted(map(ranked, roots)), len(roots)
         while waiting:
-            name = max(waiting, key=sizes.__getitem__)
-            waiting.remove(name)
+            *_, name = heapq.heappop(waiting)
             must = roots == [name] or sizes[name] < _SMALL or len(path) >= _DEEPEST
             if not must and shown + cards(name) > _CARDS:
                 arrange([name], (*path, model.nodes[name].label or name))
@@ -44,7 +50,8 @@ def group_by_branch(model: Model) -> None:
             events = [each for each in below[name] if not below[each]]
             bundle = (f"events of {name}",) if len(events) > _MOST_EVENTS else ()
             groups.update(dict.fromkeys(events, (*path, *bundle)))
-            waiting += [each for each in below[name] if below[each]]
+            for each in filter(below.get, below[name]):
+                heapq.heappush(waiting, ranked(each))
 
     arrange(tops, ())
     with model.transaction():

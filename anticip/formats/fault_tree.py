@@ -79,7 +79,8 @@ class _Tree:
         if not self.events.by_path:
             raise Unreadable("it defines no events. Add a <define-fault-tree>.", root.line)
         self.names = self._node_names()
-        self.taken = set(self.names.values())
+        self.defined = frozenset(self.names.values())
+        self.taken = set(self.defined)
         self.parts = Counter[str]()
         self.timed: dict[str, Quantity] = {}
 
@@ -218,10 +219,7 @@ class _Tree:
         name = element.need("name")
         if found := self.events.find(name, gate.scope):
             return self.names[found]
-        if (
-            element.attributes.get("type", element.tag) != "basic-event"
-            or name in self.names.values()
-        ):
+        if element.attributes.get("type", element.tag) != "basic-event" or name in self.defined:
             hint = suggestion(name, self.names.values()) or " Define it."
             raise Unreadable(f"the event {shown(name)} is not defined.{hint}", element.line)
         # The numbers of basic events are often in a file of their own, to be merged with this.

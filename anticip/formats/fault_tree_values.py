@@ -66,7 +66,7 @@ class Definition:
     def path(self) -> Scope:
         return (*self.scope, self.element.need("name"))
 
-    @property
+    @functools.cached_property
     def body(self) -> Element | None:
         """The formula or the expression, if there is one."""
         found = [child for child in self.element.children if child.tag not in DESCRIPTION]

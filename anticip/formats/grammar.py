@@ -109,7 +109,8 @@ def parse(text: str, comment: str) -> Block:
             "Check for a missing ';', quote or brace here or just before.",
             error.line,
         ) from None
-    return _block(tree, re.compile(f"({_STRING})|{comment}"))
+    # A string may lack its end, or else the rest would be searched again from each quote in it.
+    return _block(tree, re.compile(f"({_STRING}?)|{comment}"))
 
 
 def _block(tree: lark.Tree[lark.Token], comments: re.Pattern[str]) -> Block:

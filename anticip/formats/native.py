@@ -3,6 +3,7 @@
 A field is never dropped in silence: one that this version doesn't know stops the reading.
 """
 
+import math
 import re
 from dataclasses import asdict, replace
 from functools import lru_cache
@@ -14,10 +15,12 @@ from msgspec import UNSET, UnsetType
 
 from anticip.errors import ModelError
 from anticip.formats import native_cases, native_dynamics
-from anticip.formats.reading import Source, Unreadable
+from anticip.formats.reading import MAX_NUMBERS, Source, Unreadable
 from anticip.model import Costs, Keywords, Model, Node, Remark, Report
 from anticip.model.blocks import Block
+from anticip.model.distributions import MAX_TABLE_PARENTS
 from anticip.model.report import RemarkKind
+from anticip.model.specify import KINDS
 from anticip.model.watch import Watch
 from anticip.monitors.syntax import FormulaError
 
@@ -149,6 +152,18 @@ def _keywords(node: _Node, sizes: dict[str, int]) -> Any:
     return found
 
 
+def _implied(keywords: Any, sizes: dict[str, int]) -> int:
+    """How many numbers a node stands for without listing them. A file that we wrote lists all."""
+    if not any(kind in keywords for kind in KINDS):
+        count = math.prod(
+            sizes.get(name, 1) for name in keywords.get("parents", [])[:MAX_TABLE_PARENTS]
+        )
+    else:
+        links = keywords.get("noisy_max", {}).items()
+        count = sum(max(sizes.get(parent, 0) - len(rows), 0) for parent, rows in links)
+    return count * len(keywords["states"])
+
+
 def read(source: Source) -> Model:
     data = source.text().encode()
     file = _file(data)
@@ -168,9 +183,15 @@ def read(source: Source) -> Model:
                 raise ModelError(f"There are two nodes named {node.name!r}. Rename one.")
             saved[node.name], starts[node.name] = node, start
         sizes = {name: len(node.states) for name, node in saved.items()}
+        implied = 0
         for name, node in saved.items():
             start = starts[name]
             nodes[name] = _keywords(node, sizes)
+            if (implied := implied + _implied(nodes[name], sizes)) > MAX_NUMBERS:
+                raise ModelError(
+                    f"The tables that are left to be filled in are past the limit of "
+                    f"{MAX_NUMBERS:,} numbers in all. Give {name} fewer parents, or a gate."
+                )
         start = data.find(b'"now"') if file.now < 0 else start
         about = {key: getattr(file, key) for key in ("name", "time_unit", "now", "notes", "locked")}
         model = _watched(Model.build(nodes, report=report, **about), file, data, end)

@@ -115,4 +115,9 @@ class Reader:
         if any(len(each) != size for each in (*texts, synthetic)):
             raise broken
         columns = loaded(saved.findings), loaded(saved.confirmed)
+        told = np.array([any(each) for each in zip(*texts, strict=True)], bool)
+        for held in states.values():
+            told |= held >= 0
+        if not told.all() or not all(map(str.strip, saved.names)):
+            raise broken
         return Block(saved.names, *texts, synthetic, *columns)

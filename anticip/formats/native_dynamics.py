@@ -87,7 +87,11 @@ def loaded(saved: Saved, parents: Sequence[str], sizes: Mapping[str, int]) -> Dy
             f"The intensities have {len(saved.matrices)} matrices. Give them {math.prod(shape)}: "
             "one for each combination of their parents' states."
         )
-    return Intensities(np.reshape(flat.matrices, (*shape, *flat.matrices.shape[1:])), saved.parents)
+    try:
+        matrices = np.reshape(flat.matrices, (*shape, *flat.matrices.shape[1:]))
+    except ValueError:  # more axes than an array can have
+        raise ModelError(f"The intensities have {len(shape):,} parents. Give them fewer.") from None
+    return Intensities(matrices, saved.parents)
 
 
 def fields_of(dynamics: Dynamics) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Netica's DNET text format, with the suffix .dne or .dnet."""
 
 import re
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from anticip.formats.reading import (
     shown,
 )
 from anticip.model import Model
+from anticip.model.distributions import Floats
 from anticip.model.edits import MAX_STATES
 
 _COMMENT = r"//[^\n]*+|/\*[\s\S]*?(?:\*/|\Z)"
@@ -56,27 +58,32 @@ def _states(node: Block) -> list[str]:
     return list(map(str, range(int(count or 0))))
 
 
-def _outcome(word: str, node: Block, states: list[str], line: int) -> str:
-    """The state that an entry of a function table names, numbers or falls in."""
-    if word in states:
-        return word
-    found: list[int] = []
-    if re.fullmatch("#[0-9]{1,9}", word):
-        found = [int(word[1:])]
-    elif node.items("levels") and not word[:1].isalpha():
-        ends = {"INFINITY": np.inf, "-INFINITY": -np.inf}
-        levels = [ends.get(level) or number(level, line) for level in node.items("levels")]
-        value = number(word, line)
-        if not _is_continuous(node):
-            found = [index for index, level in enumerate(levels) if level == value]
-        else:
-            # An interval holds its lower end; the highest holds both.
-            bins = [sorted(levels[i : i + 2]) for i in range(len(levels) - 1)]
-            found = [i for i, (low, high) in enumerate(bins) if low <= value < high]
-            found += [i for i, (_, high) in enumerate(bins) if value == high]
-    if not found or found[0] >= len(states):
-        raise Unreadable(f"{shown(word)} is not a state of {node.words[-1]}. Correct it.", line)
-    return states[found[0]]
+def _outcomes(words: list[str], node: Block, states: list[str], line: int) -> list[str]:
+    """The states that the entries of a function table name, number or fall in."""
+    meanings = {state: state for state in states}
+    ends, continuous = {"INFINITY": np.inf, "-INFINITY": -np.inf}, _is_continuous(node)
+    spelt = node.items("levels")[: len(states) + 2]  # those further on belong to no state
+    levels = cache(lambda: np.array([ends.get(each) or number(each, line) for each in spelt]))
+    for word in words:
+        if word in meanings:
+            continue
+        found: list[int] = []
+        if re.fullmatch("#[0-9]{1,9}", word):
+            found = [int(word[1:])]
+        elif spelt and not word[:1].isalpha():
+            found = _holding(levels(), number(word, line), continuous=continuous)
+        if not found or found[0] >= len(states):
+            raise Unreadable(f"{shown(word)} is not a state of {node.words[-1]}. Correct it.", line)
+        meanings[word] = states[found[0]]
+    return [meanings[word] for word in words]
+
+
+def _holding(levels: Floats, value: float, *, continuous: bool) -> list[int]:
+    """The states that a value falls in. An interval holds its lower end; the highest holds both."""
+    if not continuous:
+        return [*np.flatnonzero(levels == value)]
+    low, high = np.minimum(levels[:-1], levels[1:]), np.maximum(levels[:-1], levels[1:])
+    return [*np.flatnonzero((low <= value) & (value < high)), *np.flatnonzero(value == high)]
 
 
 def _probabilities(draft: Draft, name: str, parents: list[str], probs: Value) -> None:
@@ -98,8 +105,7 @@ def _table(draft: Draft, node: Block) -> None:
         shape = draft.family(name, parents, function.line)
         words, states = function.words(), draft.states(name, node.line)
         shaped(np.empty(len(words)), shape[:-1], name, function.line)
-        meanings = {w: _outcome(w, node, states, function.line) for w in dict.fromkeys(words)}
-        draft.nodes[name]["deterministic"] = [meanings[word] for word in words]
+        draft.nodes[name]["deterministic"] = _outcomes(words, node, states, function.line)
     elif probs:
         _probabilities(draft, name, parents, probs)
     else:

@@ -1,6 +1,7 @@
 """Conversion to and from other libraries' objects. Each is imported only when it is needed."""
 
 import warnings
+from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -93,6 +94,7 @@ def to_networkx(model: Model) -> "networkx.DiGraph[str]":
     model = model.copy()
     graph: networkx.DiGraph[str] = networkx.DiGraph(name=model.name)
     for name, node in model.nodes.items():
-        graph.add_node(name, **{**vars(node), "ratings": dict(node.ratings)})
+        held = {each.name: getattr(node, each.name) for each in fields(node)}
+        graph.add_node(name, **held | {"ratings": dict(node.ratings)})
     graph.add_edges_from(model.arcs)
     return graph

@@ -5,6 +5,7 @@ import math
 import os
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -17,12 +18,14 @@ from anticip.errors import AnticipWarning, FileError, ModelError, listing, sugge
 from anticip.model import FILE_TOLERANCE, Keywords, Model, Remark, Report
 from anticip.model.distributions import Floats, check_table_size
 from anticip.model.report import RemarkKind
+from anticip.saving import read_file
 
 FilePath = str | os.PathLike[str]
 
 MAX_BYTES = 2**28
 MAX_NESTING = 100
 MAX_NUMBERS = 2**26  # in all the tables of a file, since a short line can stand for a large table
+MAX_ALL_STATES = 2**21  # likewise: a count can stand for their names
 DIAGNOSIS_ROLES = {"target": "fault", "observation": "test"}  # of GeNIe and SamIam
 
 _NUMBER = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
@@ -63,19 +66,15 @@ def opened(path: FilePath, encoding: str | None = None) -> Iterator[Source]:
     """Read a file, and name it in the errors that its content causes."""
     if not isinstance(path, str | os.PathLike):
         raise FileError(f"Expected a file's path, not a {type(path).__name__}.")
-    file = Path(path).expanduser()
+    data = read_file(path, MAX_BYTES)
+    name = Path(path).name.encode(errors="replace").decode()  # a model keeps it, as text
     try:
-        if file.stat().st_size > MAX_BYTES:
-            raise Unreadable(f"it is larger than the limit of {MAX_BYTES >> 20} MiB. Split it.")
-        data = file.read_bytes()
         if not data.strip():
             raise Unreadable("the file is empty. Save or download it again.", 1)
-        yield Source(file.name, data, encoding)
-    except OSError as error:
-        raise FileError(f"Cannot read {file}: {error.strerror}. Check the path.") from error
+        yield Source(name, data, encoding)
     except Unreadable as error:
         place = f", line {error.line}" if error.line else ""
-        raise FileError(f"{file.name}{place}: {error}") from None
+        raise FileError(f"{name}{place}: {error}") from None
 
 
 def warn_of_placeholders(model: Model, source: str) -> None:
@@ -144,6 +143,7 @@ class Draft:
     remarks: list[Remark] = field(default_factory=list)
     _defined: set[str] = field(default_factory=set)
     _numbers: int = 0
+    _states: int = 0
 
     def declare(self, name: str, line: int | None, **keywords: Any) -> dict[str, Any]:
         """Add a node, and return its keywords for more to be added."""
@@ -151,8 +151,15 @@ class Draft:
             raise Unreadable(f"{shown(name)} is declared twice. Rename or remove one.", line)
         if not name.strip():
             raise Unreadable("a node has no name. Give it one.", line)
-        if not len(keywords["states"]):
+        if not len(states := keywords["states"]):
             raise Unreadable(f"{name} has no states. List them.", line)
+        if len(set(states)) < len(states):  # now, since rows of tables are found by these names
+            twice = Counter(states).most_common(1)[0][0]
+            raise Unreadable(f"{name} lists the state {shown(twice)} twice. Keep one.", line)
+        self._states += len(states)
+        if self._states > MAX_ALL_STATES:
+            message = f"the nodes are past the limit of {MAX_ALL_STATES:,} states in all."
+            raise Unreadable(f"{message} Split the model.", line)
         self.nodes[name], self.lines[name] = keywords, line
         return keywords
 

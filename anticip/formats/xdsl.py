@@ -165,13 +165,13 @@ def read(root: Element, source: str) -> Model:
     for cases in root.all("cases"):
         if cases.children:
             draft.remark("left out", "The saved cases are left out.", cases.line)
-    for extensions in root.all("extensions"):
-        for genie in extensions.all("genie"):
-            _describe(draft, genie)
-            if "agrum" in genie.attributes.get("app", "").lower():
-                draft.refuse_pyagrum_layout("remove the app attribute of <genie>")
+    drawings = [genie for extensions in root.all("extensions") for genie in extensions.all("genie")]
+    for genie in drawings:
+        _describe(draft, genie)
+    if any("agrum" in genie.attributes.get("app", "").lower() for genie in drawings):
+        draft.refuse_pyagrum_layout("remove the app attribute of <genie>")
     draft.about["name"] = draft.about.get("name") or root.attributes.get("id")
     for each in (each for found in root.all("properties") for each in found.children):
-        if each.attributes.get("id") == ORDER and set(each.text.split()) == set(draft.nodes):
+        if each.attributes.get("id") == ORDER and set(each.text.split()) == draft.nodes.keys():
             draft.nodes = {name: draft.nodes[name] for name in each.text.split()}
     return draft.build()

@@ -15,6 +15,8 @@ from numpy.typing import ArrayLike
 from anticip.errors import ModelError, suggestion
 from anticip.model.distributions import Floats
 
+_FAILURES = (ArithmeticError, MemoryError, RuntimeError, TypeError, ValueError)
+
 
 def positive(value: object, what: str, *, or_zero: bool = False) -> float:
     """Check that a value is a finite number above 0."""
@@ -163,8 +165,9 @@ class _Points(Curve):
         kind = type(self).__name__
         try:
             ages, values = np.array([self.ages, self.values], np.float64)
-            steps = np.diff(ages, prepend=0), np.diff(values, prepend=1)
-        except (TypeError, ValueError):
+            with np.errstate(all="ignore"):
+                steps = np.diff(ages, prepend=0), np.diff(values, prepend=1)
+        except (TypeError, ValueError, OverflowError):
             raise ModelError(
                 f"{kind} takes two lists of one length: ages, and S at each."
             ) from None
@@ -256,8 +259,9 @@ class ScipyCurve(Curve):
             object.__setattr__(self, "shapes", tuple(map(float, self.shapes)))
             object.__setattr__(self, "loc", float(self.loc))
             object.__setattr__(self, "scale", float(self.scale))
-            valid = not np.isnan(self._frozen.support()[0])
-        except (TypeError, ValueError):
+            with np.errstate(all="ignore"):
+                valid = not np.isnan(self._frozen.support()[0])
+        except _FAILURES:
             valid = False
         if not valid or not np.isfinite([*self.shapes, self.loc, self.scale]).all():
             raise ModelError(f"scipy.stats.{self.name} does not take the numbers of {self!r}.")
@@ -269,11 +273,20 @@ class ScipyCurve(Curve):
         return getattr(stats, self.name)(*self.shapes, loc=self.loc, scale=self.scale)
 
     def _hazard(self, ages: Floats) -> Floats:
-        return np.asarray(0 - self._frozen.logsf(ages))
+        return np.maximum(0 - self._asked("logsf", ages), 0)
 
     def _age(self, hazards: Floats) -> Floats:
-        early, late = self._frozen.ppf(-np.expm1(-hazards)), self._frozen.isf(np.exp(-hazards))
-        return np.asarray(np.where(hazards < 1, early, late).clip(0))
+        ages, early = np.empty_like(hazards), hazards < 1
+        ages[early] = self._asked("ppf", -np.expm1(-hazards[early]))
+        ages[~early] = self._asked("isf", np.exp(-hazards[~early]))
+        return ages.clip(0)
+
+    def _asked(self, method: str, values: Floats) -> Floats:
+        """At extreme numbers, scipy gives NaN or raises whatever its numerical methods do."""
+        with suppress(*_FAILURES), np.errstate(all="ignore"):
+            if not np.isnan(found := getattr(self._frozen, method)(values)).any():
+                return np.asarray(found)
+        raise ModelError(f"scipy cannot work out {self!r}. Check its numbers, or use Piecewise.")
 
 
 CURVES: dict[str, type[Curve]] = {

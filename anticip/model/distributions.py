@@ -19,6 +19,7 @@ GateKind = Literal["and", "or", "not", "xor", "nand", "nor", "k_of_n"]
 GATES: tuple[GateKind, ...] = get_args(GateKind)
 MAX_TABLE_ENTRIES = 2**24
 MAX_TABLE_PARENTS = 24
+MAX_GRADES = 1000
 
 
 class Axis(NamedTuple):
@@ -147,6 +148,15 @@ class NoisyMax(Numbers):
     links: tuple[Floats, ...]
     leak: Floats
     order: tuple[int, ...]
+
+    def __post_init__(self) -> None:
+        size, widest = len(self.order), max(map(len, self.links), default=1)
+        if size > MAX_GRADES or size * widest * size > MAX_TABLE_ENTRIES:  # the axes of `step`
+            raise ModelError(
+                f"A noisy-MAX of {size:,} states is past the limit of {MAX_GRADES:,}, or of "
+                f"{MAX_TABLE_ENTRIES:,} for their square times a parent's. Give it fewer states."
+            )
+        super().__post_init__()
 
     def step(self, link: Floats) -> Floats:
         """P(worst after | worst before, parent state), with axes (before, parent, after)."""

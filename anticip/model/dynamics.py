@@ -12,6 +12,7 @@ from anticip.model.curves import Curve, as_curve, positive
 from anticip.model.distributions import Floats, Numbers
 
 _TOLERANCE = 1e-6
+_LARGEST = 1e300  # so that the sum of a row is finite too
 
 
 @dataclass(frozen=True, init=False)
@@ -36,8 +37,8 @@ def _square(values: ArrayLike, what: str) -> Floats:
         array = np.zeros(0)
     if array.ndim < 2 or array.shape[-1] != array.shape[-2] or not array.size:
         raise ModelError(f"{what} must be square, with a row and a column for each state.")
-    if not np.isfinite(array).all():
-        raise ModelError(f"{what} must hold finite numbers only.")
+    if not (array <= _LARGEST).all() or not np.isfinite(array).all():
+        raise ModelError(f"{what} must hold finite numbers only, up to {_LARGEST:g}.")
     return array
 
 

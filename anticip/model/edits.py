@@ -59,7 +59,7 @@ def completed(
             f"{node.name} needs a parent that is missing. {error}", node.name
         ) from None
     if node.dynamics and not any(kind in keywords for kind in KINDS):  # a process starts healthy
-        start = np.eye(len(node.states))[node.axis.healthy]
+        start = ~node.axis.active
         shape = [*(len(parent.states) for parent in parents), len(start)]
         check_table_size(shape, node.name)
         keywords = {**keywords, "table": np.broadcast_to(start, shape)}

@@ -1,6 +1,7 @@
 """The model: a mutable, observable collection of frozen nodes."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from types import MappingProxyType
 from typing import Any, Self, Unpack
@@ -19,6 +20,15 @@ from anticip.model.watching import Watching
 __all__ = ["FILE_TOLERANCE", "Model", "Nodes", "Snapshot"]
 
 FILE_TOLERANCE = 0.01  # files round their numbers, so rows this near to 1 are normalised
+
+
+@contextmanager
+def _blaming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except ModelError as error:
+        error.node = name  # a reader finds the file's line by it
+        raise
 
 
 class Model(Watching, Casework):
@@ -45,14 +55,12 @@ class Model(Watching, Casework):
         model.describe(**about)
         outlines = Nodes()
         for name, keywords in nodes.items():
-            try:
+            with _blaming(name):
                 outlines[name] = edits.outline(name, keywords)
-            except ModelError as error:
-                error.node = name  # a reader finds the file's line by it
-                raise
         edits.check_acyclic({name: node.parents for name, node in outlines.items()})
         for name, node in outlines.items():
-            model._nodes[node.name] = edits.completed(node, outlines, nodes[name], tolerance)
+            with _blaming(name):
+                model._nodes[node.name] = edits.completed(node, outlines, nodes[name], tolerance)
             retiming.check(node, outlines)
         return model
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from numbers import Real
 from typing import Literal, NoReturn, TypeGuard, get_args
 
@@ -128,7 +129,12 @@ class Node:
 
     def index(self, state: object) -> int:
         """The position of a state, or an error that lists the states."""
-        return state_index(self.name, self.states, state)
+        found = self._positions.get(str(state))
+        return state_index(self.name, self.states, state) if found is None else found
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {state: index for index, state in enumerate(self.states)}
 
     def __repr__(self) -> str:
         given = f" given {listing(self.parents)}" if self.parents else ""

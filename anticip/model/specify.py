@@ -170,7 +170,7 @@ def _noisy_max(
             raise ModelError(f"{node.name}: order= must list every state once.", node.name)
     else:
         order = sorted(range(size), key=lambda i: (i != healthy, -i if healthy == size - 1 else i))
-    nothing = np.eye(size)[order[0]]
+    nothing = np.eye(1, size, order[0])[0]
     links = []
     given = {str(key): value for key, value in keywords["noisy_max"].items()}
     for parent in parents:

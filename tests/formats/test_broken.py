@@ -1,16 +1,18 @@
 """A broken file gets an error with its line, quickly."""
 
-import random
+import json
 import re
 import time
 from pathlib import Path
 
 import pytest
+from mutations import survivors
 
 import anticip as ac
+from anticip.formats.branches import group_by_branch
 
 SAMPLES = Path(__file__).parent / "samples"
-PUMP = "pump-v1.anticip.json"
+PUMP, FAN = "pump-v1.anticip.json", "fan-v1.anticip.json"
 
 
 def refusal(path, text):
@@ -35,6 +37,7 @@ def refusal(path, text):
         ("valve.bif", "[3]", "[4]", 11, "declares 4 states and lists 3"),
         ("valve.bif", "dialect */", "dialect", 9, "comment never ends"),
         ("valve.bif", "wear ) {\n  table", "wear | alarm ) { default", 16, "cycle"),
+        ("valve.bif", "slow", "ok", 9, "lists the state 'ok' twice"),
         ("valve.net", "0.2 0.3 0.5", "0.2 0.8", 17, "needs 6 numbers here and has 5"),
         ("valve.net", "(10 -20);", "(10 -20)", 8, "Add a ';'"),
         ("valve.net", "potential (wear) { data = (0.9 0.1); }", "", 5, "wear has no table"),
@@ -60,6 +63,9 @@ def refusal(path, text):
         (PUMP, '"Weibull"', '"Gompertz"', 74, "'Gompertz'"),
         (PUMP, '["coil"]', '["coils"]', 132, "Did you mean 'coil'"),
         (PUMP, '["coil"]', '["motor"]', 132, "have 2 matrices. Give them 3"),
+        (PUMP, "[2.0, -2.0]", "[1.7e308, 0]", 151, "finite numbers only, up to"),
+        (FAN, '"South 1"', '" "', 46, "don't fit together"),
+        (FAN, '"rows":[0,1],"relevance":[1.0,2.0]', '"rows":[2]', 46, "don't fit together"),
     ],
 )
 def test_the_error_names_the_line(tmp_path, name, old, new, line, said):
@@ -94,7 +100,36 @@ def wide_bif(parents, children):
     return text + "".join(tables)
 
 
+def native(nodes, **rest):
+    nodes = [{"name": f"n{i}", "states": ["a", "b"], **node} for i, node in enumerate(nodes)]
+    return json.dumps({"format": "anticip", "version": 1, "nodes": nodes, **rest})
+
+
+def first(count):
+    return [f"n{i}" for i in range(count)]
+
+
+def tree(events):
+    return f'<opsa-mef><define-fault-tree name="t">{events}</define-fault-tree></opsa-mef>'
+
+
+def each(template, count):
+    return "".join(template.replace("#", str(i)) for i in range(count))
+
+
+MANY = {"states": first(10_000)}
+RATES = {"kind": "Intensities", "matrices": [[[0, 1], [1, 0]]], "parents": first(70)}
 LIMITS = {
+    "implied.json": (native([{}] * 23 + [{"parents": first(23)}] * 99), "left to be filled in"),
+    "links.json": (native([MANY, MANY | {"noisy_max": {"n0": {}}}]), "left to be filled in"),
+    "grades.json": (native([MANY | {"noisy_max": {}}]), "noisy-MAX of 10,000 states"),
+    "axes.json": (native([{"states": ["a"]}] * 70 + [{"dynamics": RATES}]), "70 parents"),
+    "empty.json": (
+        native([{}], cases=[{"names": ["a"], "findings": [], "confirmed": []}]),
+        "don't fit together",
+    ),
+    "quotes.net": ('potential ("' + '\\"' * 10**5 + "%\n) {}", "there is no node"),
+    "counts.dne": ("bnet a {" + each("node n# {numstates=10000;};", 300) + "};", "states in all"),
     "deep.xml": ("<BIF>" * 10**5, "deeper than the limit of 100"),
     "deep.dne": ("bnet a {" * 10**5, "deeper than the limit of 100"),
     "deep.json": ('{"a":' + "[" * 10**6, "nest too deeply"),
@@ -115,6 +150,47 @@ def test_limits_refuse_quickly(tmp_path, name):
     assert said in refusal(tmp_path / name, text)
 
 
+LEVELS, VALUES = each("# ", 5000), each("#.5 ", 2000)
+LABELS, USES = "<label/>" * 10**4, '<parameter name="p"/>' * 10**4
+REPEATS = {
+    "strengths.json": native([MANY] + [{"noisy_or": {"n0": dict.fromkeys(MANY["states"], 1)}}] * 9),
+    "levels.dne": f"bnet a {{node a {{numstates=2000; functable=(0);}}; node b {{discrete=FALSE; "
+    f"parents=(a); levels=({LEVELS}); functable=({VALUES});}};}};",
+    "parameter.xml": tree(
+        f'<define-parameter name="p">{LABELS}<float value="0.1"/></define-parameter>'
+        f'<define-basic-event name="e"><min>{USES}</min></define-basic-event>'
+    ),
+    "drawings.xdsl": "<smile><nodes>"
+    + each('<cpt id="n#"><state id="a"/><probabilities>1</probabilities></cpt>', 2000)
+    + "</nodes><extensions>"
+    + '<genie app="agrum"/>' * 2000
+    + "</extensions></smile>",
+}
+
+
+@pytest.mark.filterwarnings("ignore::anticip.errors.AnticipWarning")
+@pytest.mark.parametrize("name", REPEATS)
+def test_long_repeats_do_not_take_quadratic_time(tmp_path, name):
+    (path := tmp_path / name).write_text(REPEATS[name])
+    start = time.process_time()
+    model = ac.read(path)
+    assert time.process_time() - start < 3
+    assert model.nodes
+
+
+def test_many_top_events_are_grouped_quickly():
+    model = ac.Model.build({name: {} for name in first(15_000)})
+    start = time.process_time()
+    group_by_branch(model)
+    assert time.process_time() - start < 1
+
+
+@pytest.mark.parametrize("name", ["~$valve.bif", "a\0.bif"])
+def test_an_odd_path_is_refused(name):
+    with pytest.raises(ac.FileError, match="Check the path"):
+        ac.read(name)
+
+
 def test_a_huge_file_is_refused_unread(tmp_path):
     with (tmp_path / "a.bif").open("wb") as file:
         file.truncate(2**28 + 1)
@@ -122,29 +198,8 @@ def test_a_huge_file_is_refused_unread(tmp_path):
         ac.read(tmp_path / "a.bif")
 
 
-def mutated(text, rng):
-    pieces = re.findall(r"\w+|\s+|.", text)
-    odd = [*'{}()[]<>;,|"%/\\=#-.\0é', "", "1e999", "-1", "0", "99999999999", "/*", "null"]
-    for _ in range(rng.randint(1, 3)):
-        at, span = rng.randrange(len(pieces)), rng.choice([0, 1, 1, 1, 1, 6])
-        start = rng.randrange(len(pieces))
-        pieces[at : at + span] = rng.choice(
-            [[rng.choice(odd)], pieces[start : start + span + 1], []]
-        )
-    return "".join(pieces)
-
-
 @pytest.mark.filterwarnings("ignore::anticip.errors.AnticipWarning")
 @pytest.mark.parametrize("sample", sorted(SAMPLES.iterdir()), ids=lambda path: path.name)
 def test_mutations_give_a_model_or_an_error(tmp_path, sample):
-    rng, text, path = random.Random(sample.name), sample.read_text(), tmp_path / sample.name
-    for _ in range(400):
-        path.write_text(mutated(text, rng), encoding="utf-8")
-        start = time.process_time()
-        try:
-            model = ac.read(path)
-        except ac.FileError:
-            pass
-        else:
-            assert all(abs(model.table(n).sum(axis=-1) - 1).max() < 1e-9 for n in model.nodes)
-        assert time.process_time() - start < 2
+    for model in survivors(ac.read, tmp_path / sample.name, sample.read_text(), 400):
+        assert all(abs(model.table(n).sum(axis=-1) - 1).max() < 1e-9 for n in model.nodes)

@@ -37,6 +37,45 @@ def test_version_1_is_still_read_and_written(tmp_path):
     assert (tmp_path / "a.anticip.json").read_bytes() == PUMP.read_bytes()
 
 
+def test_version_1_with_cases_is_still_read(tmp_path):
+    model = ac.read(PUMP.with_name("fan-v1.anticip.json"))
+    assert model.locked
+    assert model.monitors == {"hot": "H[0,10s] (temperature > 80)"}
+    assert model.bindings == {"heat": {"high": "hot"}}
+    assert [(each.source, each.target, each.kind, each.strength) for each in model.relations] == [
+        ("noise", "friction", "is a sign of", 0.9),
+        (("heat", "high"), "friction", "is a sign of", 0.7),
+    ]
+    # The first is spelt out, and the others are packed, as thousands of cases would be.
+    assert [case.keywords() for case in model.cases] == [
+        {
+            "name": "North 1",
+            "findings": {"noise": "loud", "heat": "normal"},
+            "confirmed": {"bearing": "worn"},
+            "relevance": {"heat": 0.5},
+            "solution": "Greased it.",
+            "notes": "At night.",
+            "synthetic": True,
+        },
+        {
+            "name": "South 1",
+            "findings": {"noise": "loud"},
+            "notes": "No fault found.",
+            "synthetic": True,
+        },
+        {
+            "name": "South 2",
+            "findings": {"noise": "loud", "heat": "high"},
+            "confirmed": {"bearing": "seized"},
+            "relevance": {"noise": 2},
+            "solution": "Replaced it.",
+            "synthetic": True,
+        },
+    ]
+    ac.write(model, tmp_path / "a.anticip.json")
+    assert ac.read(tmp_path / "a.anticip.json") == rebuilt(model) == model
+
+
 def test_a_newer_version_is_refused(tmp_path):
     newer = PUMP.read_text().replace('"version": 1', '"version": 99, "cases": []')
     (tmp_path / "a.json").write_text(newer)

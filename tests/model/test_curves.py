@@ -78,3 +78,8 @@ def test_a_part_may_never_fail(curve):
 def test_bad_numbers_are_refused(call, said):
     with pytest.raises(ac.ModelError, match=said):
         call()
+
+
+def test_a_curve_that_scipy_cannot_work_out_gives_no_nan():
+    with pytest.raises(ac.ModelError, match="scipy cannot work out"):
+        ac.ScipyCurve("vonmises", [2], scale=0.1).survival(3)
