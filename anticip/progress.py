@@ -45,7 +45,7 @@ def shown() -> Iterator[None]:
         if not bars and time.monotonic() - start > _QUIET:
             from tqdm.auto import tqdm
 
-            bars.append(tqdm(total=1, leave=False, bar_format="{l_bar}{bar}|"))
+            bars.append(tqdm(total=1, leave=False, disable=None, bar_format="{l_bar}{bar}|"))
         for bar in bars:
             bar.n = share
             bar.set_description(stage)

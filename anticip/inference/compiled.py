@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,10 +10,19 @@ from anticip.circuit.circuit import Circuit, plan_for
 from anticip.circuit.plan import REUSED, Plan
 from anticip.inference.layout import Layout
 from anticip.inference.network import Network
+from anticip.inference.single import ExactlyOne, with_culprit
 from anticip.model.distributions import Table
 from anticip.model.model import Model
 
 _MOST_KEPT = 8  # circuits for different sets of intervened nodes
+
+
+class Untied(NamedTuple):
+    """`several` is the place of the gate's state that must be ruled out for this to apply."""
+
+    several: int
+    ready: "Compiled"
+    log_single: float
 
 
 class Compiled:
@@ -45,6 +55,16 @@ class Compiled:
         if self._earlier:
             return self._earlier.with_numbers(self.factors)
         return Circuit(self.plan, self.factors, reused=True)
+
+    @cached_property
+    def untied(self) -> Untied | None:
+        """The network given a single fault, if it has a gate for that and `with_culprit` can."""
+        for node in self.layout.nodes.values():
+            if isinstance(node.distribution, ExactlyOne):
+                found = with_culprit(self.layout, node)
+                start = self.layout.span(node.name).start
+                return found and Untied(start, Compiled(found[0], self.revision, None), found[1])
+        return None
 
 
 def compiled(model: Model, cut: frozenset[str]) -> Compiled:

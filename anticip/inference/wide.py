@@ -15,6 +15,7 @@ from anticip.inference.compiled import Compiled
 from anticip.inference.narrowing import Narrowed, Part, Piece, observed
 from anticip.progress import shown, tell
 
+Answers = tuple[Floats, Floats, Floats | None]
 _NARROW_PRODUCTS = 2**27  # about a tenth of a second
 
 
@@ -30,10 +31,27 @@ def is_narrow(ready: Compiled) -> bool:
 
 
 @shown()
-def answer(
-    ready: Compiled, likelihoods: Floats, settings: Settings
-) -> tuple[Floats, Floats, Floats | None]:
-    """The posteriors, log P(evidence) and errors of some cases, taking each distinct one once."""
+def answer(ready: Compiled, likelihoods: Floats, settings: Settings) -> Answers:
+    """The posteriors, log P(evidence) and errors of some cases."""
+    untied = ready.untied if len(likelihoods) and settings.method != "approximate" else None
+    if untied is None or likelihoods[:, untied.several].any():
+        return _each(ready, likelihoods, settings)
+    width = ready.layout.width
+    padded = np.ones((len(likelihoods), untied.ready.layout.width))
+    padded[:, :width] = likelihoods
+    if is_narrow(untied.ready):
+        values, logs, errors = *untied.ready.circuit.posteriors(padded, promptly=True), None
+    else:
+        values, logs, errors = _each(untied.ready, padded, settings)
+    return (
+        values[:, :width],
+        logs + untied.log_single,
+        None if errors is None else errors[:, :width],
+    )
+
+
+def _each(ready: Compiled, likelihoods: Floats, settings: Settings) -> Answers:
+    """Each distinct case by itself."""
     values, errors = np.zeros_like(likelihoods), np.zeros_like(likelihoods)
     logs = np.zeros(len(likelihoods))
     exact = True

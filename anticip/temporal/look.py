@@ -4,16 +4,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-import numpy as np
-from numpy.typing import NDArray
-
 from anticip.errors import EvidenceError, TooWide
 from anticip.inference.beliefs import Beliefs
 from anticip.inference.evidence import Evidence
 from anticip.inference.layout import Layout
+from anticip.inference.single import ExactlyOne
 from anticip.inference.static import Method, check_question, infer_static
 from anticip.inference.wide import Settings
-from anticip.model import Gate, Model, Node, Snapshot
+from anticip.model import Model, Node, Snapshot
 from anticip.model.keywords import names
 from anticip.temporal.history import time_of
 from anticip.temporal.still import frozen
@@ -22,11 +20,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _SINGLE = "single_fault"
-
-
-class _ExactlyOne(Gate):
-    def fires(self, active: NDArray[np.intp], inputs: int) -> NDArray[np.bool_]:
-        return np.asarray(active == 1)
 
 
 @dataclass(frozen=True)
@@ -147,7 +140,7 @@ def single_fault_gate(layout: Layout, listed: bool | tuple[str, ...]) -> Node:
     while name in layout.nodes:
         name += "'"
     parents = tuple(layout.nodes[each].name for each in listed)
-    return Node(name, ("False", "True"), parents, _ExactlyOne("k_of_n"), "False")
+    return Node(name, ("False", "True"), parents, ExactlyOne("k_of_n"), "False")
 
 
 def _by_forecast(view: _View, evidence: Evidence, settings: Settings) -> Beliefs:

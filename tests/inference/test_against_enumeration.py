@@ -94,6 +94,29 @@ def test_an_intervention_is_a_node_cut_from_its_parents(seed):
             ac.infer(model, findings, do=do)
 
 
+@given(seeds)
+def test_a_single_fault(seed):
+    model, rng = random_model(seed, size=6, most_parents=2), np.random.default_rng(seed)
+    roots = [node for node in model.nodes.values() if not node.parents]
+    model.add("sign", noisy_or={node.name: rng.random() for node in model.nodes.values()}, miss=0.1)
+    gated, names = model.copy(), [node.name for node in roots]
+
+    def one(*states):
+        faulty = sum(state != node.healthy for state, node in zip(states, roots, strict=True))
+        return "ok" if faulty == 1 else "failed"
+
+    gated.add("one", parents=names, deterministic=one)
+    findings, lists = random_evidence(model, rng)
+    expected, total = brute_force(gated, lists | {"one": "ok"})
+    if total:
+        del expected["one"]
+        beliefs = ac.infer(model, findings, single_fault=names)
+        check(beliefs, expected, total / brute_force(gated, {"one": "ok"})[1])
+    else:
+        with pytest.raises(ac.ImpossibleEvidence):
+            ac.infer(model, findings, single_fault=names)
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_a_table_of_cases(seed):
     model, rng = random_model(seed), np.random.default_rng(seed)

@@ -123,6 +123,7 @@ def test_slow_work_shows_a_bar_and_can_be_stopped(monkeypatch, capsys):
     evidence = dict.fromkeys([name for name in model.nodes if name[0] == "E"][:2], "failed")
     monkeypatch.setattr(progress, "_PAUSE", 0)
     monkeypatch.setattr(progress, "_QUIET", 0)
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
     expected = ac.infer(model.copy(), evidence)
     assert "Ordering" in capsys.readouterr().err
 
@@ -137,3 +138,15 @@ def test_slow_work_shows_a_bar_and_can_be_stopped(monkeypatch, capsys):
         with pytest.raises(KeyboardInterrupt), progress.listening(interrupt):
             ac.infer(model, evidence)
     np.testing.assert_array_equal(ac.infer(model, evidence).values, expected.values)
+
+
+def test_a_single_fault_on_a_wide_matrix_is_exact():
+    model = wide_dmatrix(200, 100, misses="shared")
+    evidence, faults = outcomes(model, 3), [f"F{fault}" for fault in range(200)]
+    weights = np.array([model.table(fault)[1] / model.table(fault)[0] for fault in faults])
+    for test, outcome in evidence.items():
+        fails = np.where(np.isin(faults, model.nodes[test].parents), 0.95, 0.02)
+        weights *= fails if outcome == "fail" else 1 - fails
+    beliefs = ac.infer(model, evidence, single_fault=True)
+    assert beliefs.exact
+    np.testing.assert_allclose([beliefs.of(f)[1] for f in faults], weights / weights.sum())
