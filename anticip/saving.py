@@ -9,14 +9,14 @@ from pathlib import Path
 from anticip.errors import FileError
 
 
-def _expanded(path: str | os.PathLike[str]) -> Path:
-    """`Path.expanduser` raises on a name such as Excel's "~$book.xlsx"."""
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """With "~" spelt out. `Path.expanduser` raises on a name such as Excel's "~$book.xlsx"."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def read_file(path: str | os.PathLike[str], limit: int, remedy: str = "Split it.") -> bytes:
     """A file's content. One of more than `limit` bytes is refused, unread if it tells its size."""
-    file = _expanded(path)
+    file = expanded(path)
     try:
         with file.open("rb") as stream:
             size = os.fstat(stream.fileno()).st_size  # of a pipe, 0
@@ -31,7 +31,7 @@ def read_file(path: str | os.PathLike[str], limit: int, remedy: str = "Split it.
 
 def replace_file(path: str | os.PathLike[str], data: bytes) -> None:
     """Write a file all at once or not at all, through any symlink, keeping its permissions."""
-    target = Path(os.path.realpath(_expanded(path)))
+    target = Path(os.path.realpath(expanded(path)))
     temporary = target.parent / f".anticip-{secrets.token_hex(8)}.tmp"
     try:
         # Renaming would get round a read-only file's protection.

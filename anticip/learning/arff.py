@@ -4,7 +4,9 @@ import csv
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
+import arff
 import pandas as pd
 from bs4.dammit import UnicodeDammit
 
@@ -13,11 +15,25 @@ from anticip.saving import read_file
 from anticip.tables.reading import MAX_FILE_BYTES
 from anticip.tables.sheet import MAX_CELLS
 
+_ATTRIBUTE = re.compile(r"""\S+ ("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|[^ {]++) ?(.*)""")
+
+
+class _Decoder(arff.ArffDecoder):  # type: ignore[misc]
+    def _decode_attribute(self, line: str) -> Any:
+        """The library's pattern for a list of values takes exponential time on a faulty one."""
+        if not (found := _ATTRIBUTE.fullmatch(line)):
+            raise arff.BadAttributeFormat
+        name, kind = found.groups()
+        if "{" not in kind:
+            return super()._decode_attribute(line)
+        is_closed = kind.startswith("{") and kind.endswith("}")
+        if not (is_closed and isinstance(values := arff._parse_values(kind[1:-1].strip()), list)):
+            raise arff.BadAttributeType
+        return name.strip("\"'"), values
+
 
 def read_arff(path: Path, encoding: str | None) -> pd.DataFrame:
     """A nominal attribute is a categorical column, with its values in the order declared."""
-    import arff
-
     data, tried = read_file(path, MAX_FILE_BYTES), [encoding] if encoding else []
     text = UnicodeDammit(data, tried, user_encodings=["utf-8", "windows-1252"]).unicode_markup
     line = 0
@@ -31,7 +47,7 @@ def read_arff(path: Path, encoding: str | None) -> pd.DataFrame:
 
     rows = []
     try:
-        content = arff.load(lines(), return_type=arff.DENSE_GEN)
+        content = _Decoder().decode(lines(), return_type=arff.DENSE_GEN)
         for row in content["data"]:
             rows.append(row)
             if len(rows) * len(row) > MAX_CELLS:  # a sparse row is short, and stands for a full one

@@ -5,12 +5,12 @@ import warnings
 from collections.abc import Mapping
 from pathlib import Path
 
-from anticip.errors import AnticipWarning, FileError
+from anticip.errors import AnticipWarning
 from anticip.monitors.c2po_reading import Translator
 from anticip.monitors.c2po_writing import Writer
 from anticip.monitors.durations import Duration, duration_ticks
 from anticip.monitors.program import Formulas, Input, Program
-from anticip.saving import replace_file
+from anticip.saving import read_file, replace_file
 
 MAX_BYTES = 2**19
 SINCE_FAULT = (
@@ -27,17 +27,9 @@ def read_monitors(
     An unlabelled formula is named f0, f1, ... by its position. A contract `c` gives `c_active`,
     `c_valid` and `c_verified`. `mission_time` is the number of steps that the bound `M` stands for.
     """
-    file = Path(path).expanduser()
-    try:
-        with file.open("rb") as stream:
-            data = stream.read(MAX_BYTES + 1)
-    except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", error)
-        raise FileError(f"Cannot read {file}: {reason}. Check the path.") from None
-    if len(data) > MAX_BYTES:
-        raise FileError(f"{file.name} is past the limit of {MAX_BYTES >> 10} KiB. Split it.")
+    data = read_file(path, MAX_BYTES)
     # Outside comments, a byte that is not UTF-8 is reported as a mistake on its line.
-    return Translator(file.name, mission_time).formulas(data.decode("utf-8-sig", "replace"))
+    return Translator(Path(path).name, mission_time).formulas(data.decode("utf-8-sig", "replace"))
 
 
 def write_monitors(

@@ -61,7 +61,7 @@ interval: "[" (WHOLE | MISSION) ["," (WHOLE | MISSION)] "]"
 MISSION: "M"
 NAME: /[A-Za-z_][A-Za-z0-9_]*/
 DECIMAL.2: /[0-9]{{0,400}}\.[0-9]{{1,400}}([eE][-+]?[0-9]{{1,3}})?/
-WHOLE: /[0-9]{{1,18}}/
+WHOLE: /[0-9]{{1,19}}/
 %ignore /--[^\n]*|\s+/
 """
 

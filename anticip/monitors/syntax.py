@@ -255,6 +255,9 @@ def parse(text: str, name: str = "") -> Syntax:
     if len(text) > MAX_LENGTH:
         reason = f"this is past the limit of {MAX_LENGTH:,} characters. Name parts as formulas."
         raise FormulaError(reason, text, (MAX_LENGTH, len(text)), name)
+    if half := re.search("[\ud800-\udfff]", text):
+        shown = text.encode(errors="replace").decode()
+        raise FormulaError("this is half of a character. Retype it.", shown, half.span(), name)
     try:
         return _tree(text)
     except Fault as fault:

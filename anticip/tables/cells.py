@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 import unicodedata
 from functools import lru_cache
 from numbers import Real
@@ -47,6 +48,8 @@ def tidy(value: object) -> Cell:
     """A value from a file or a DataFrame as a cell. Line breaks stay, since they part lists."""
     if isinstance(value, bool | np.bool_):
         return str(value).upper()
+    if isinstance(value, int) and abs(value) > sys.float_info.max:
+        return "inf" if value > 0 else "-inf"
     if isinstance(value, Real) and math.isfinite(value):
         return float(value)
     text = unicodedata.normalize("NFC", _NOISE.sub("", str(value)))

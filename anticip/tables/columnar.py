@@ -6,13 +6,13 @@ every other line still go through that reader, which deals with titles, comments
 
 import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from anticip.errors import FileError
+from anticip.saving import expanded
 from anticip.tables.cells import tidy
 from anticip.tables.delimited import read_delimited
 from anticip.tables.sheet import Sheet
@@ -67,7 +67,7 @@ class Columnar:
 def read_columnar(source: str | os.PathLike[str], encoding: str | None) -> Columnar | None:
     """The file, if it is long and nearly all plain. Otherwise `read_sheets` reads or refuses it."""
     try:
-        path = Path(source).expanduser()
+        path = expanded(source)
         if not path.is_file() or not 6 * END_LINES < path.stat().st_size <= MAX_BYTES:
             return None
         return columnar(str(tidy(path.name)), path.read_bytes(), encoding)

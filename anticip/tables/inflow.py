@@ -8,10 +8,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from io import BufferedIOBase
-from pathlib import Path
 from typing import Literal
 
 from anticip.errors import FileError
+from anticip.saving import expanded
 from anticip.tables.cells import tidy
 from anticip.tables.reading import MAX_FILE_BYTES
 from anticip.tables.sheet import Question, Sheet
@@ -122,7 +122,7 @@ def inflow_of(source: Stream, encoding: str | None = None) -> Iterator[Inflow]:
     if not isinstance(source, str | os.PathLike):
         yield Inflow(source, "Standard input", encoding)
         return
-    path = Path(source).expanduser()
+    path = expanded(source)
     try:
         stream = path.open("rb")
     except (OSError, ValueError) as error:
@@ -133,4 +133,4 @@ def inflow_of(source: Stream, encoding: str | None = None) -> Iterator[Inflow]:
 
 
 def can_reread(source: object) -> bool:
-    return isinstance(source, str | os.PathLike) and Path(source).expanduser().is_file()
+    return isinstance(source, str | os.PathLike) and expanded(source).is_file()

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from anticip.errors import FileError, listing, suggestion
+from anticip.saving import read_file
 from anticip.tables.cells import fold, tidy
 from anticip.tables.delimited import read_delimited
 from anticip.tables.sheet import Question, Sheet, check_extent
@@ -26,7 +27,7 @@ def read_sheets(
     if isinstance(source, pd.DataFrame):
         sheets = [_from_frame(source)]
     elif isinstance(source, str | os.PathLike):
-        sheets = _from_file(Path(source).expanduser(), encoding)
+        sheets = _from_file(Path(source), encoding)
     else:
         raise FileError(f"A table is a path or a DataFrame, not a {type(source).__name__}.")
     for sheet in sheets:
@@ -37,18 +38,7 @@ def read_sheets(
 
 
 def _from_file(path: Path, encoding: str | None) -> list[Sheet]:
-    try:
-        with path.open("rb") as stream:
-            too_big = os.fstat(stream.fileno()).st_size > MAX_FILE_BYTES
-            data = b"" if too_big else stream.read(MAX_FILE_BYTES)
-    except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", error)
-        raise FileError(f"Cannot read {path}: {reason}. Check the path.") from None
-    if too_big:
-        raise FileError(
-            f"{path.name} is past the limit of {MAX_FILE_BYTES // 2**20} MiB. "
-            "Save the table by itself, or split it."
-        )
+    data = read_file(path, MAX_FILE_BYTES, "Save the table by itself, or split it.")
     file = str(tidy(path.name))
     if data.startswith(SIGNATURES):
         return read_workbook(file, data)

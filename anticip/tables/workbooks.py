@@ -18,7 +18,7 @@ ZIP, OLE = b"PK", b"\xd0\xcf\x11\xe0"
 SIGNATURES = (ZIP + b"\x03\x04", OLE)
 _DAMAGE = (
     *(calamine.CalamineError, zipfile.BadZipFile, zlib.error),
-    *(EOFError, OSError, OverflowError, RuntimeError, SyntaxError, ValueError),
+    *(EOFError, LookupError, OSError, OverflowError, RuntimeError, SyntaxError, ValueError),
 )
 
 

@@ -152,7 +152,8 @@ def assign(
         found = {field: columns for field, columns in found.items() if field not in others}
     at = {}
     for field, columns in found.items():
-        best = [column for column, score in columns.items() if score == max(columns.values())]
+        most = max(columns.values())
+        best = [column for column, score in columns.items() if score == most]
         if len(best) > 1:
             choices = [titles[column] for column in best]
             keyword = {"start": "entry", "end": "time"}.get(field, field)

@@ -23,6 +23,7 @@ from anticip.tables import (
 from anticip.temporal import fitting_columns as columns
 from anticip.temporal.fitting_columns import FLAGS, Columns
 
+MAX_COUNT = 1e12  # in a row, so that sums of counts stay exact
 _OPEN = ("*", "inf", "+inf", "-inf", "infinity", "∞", "nan")  # the missing end of an interval
 _UNIT_TITLE = re.compile(r"(?:\w+ )?(?:units?|uom|unite|einheit|unidade?)")
 _UNITS = {
@@ -188,6 +189,9 @@ class _Table:
         if not figure or figure.value < 0 or (counted and figure.value % 1):
             wanted = "a whole number of parts" if counted else "an age: the time since new"
             message = f"{as_text(cell)!r} is not {wanted}, 0 or more. Correct it."
+            raise self.sheet.error(row, column, message)
+        if counted and figure.value > MAX_COUNT:
+            message = f"{figure.value:g} parts is past the limit of {MAX_COUNT:g}. Correct it."
             raise self.sheet.error(row, column, message)
         unit = fold(figure.unit)
         if unit and not (unit[0].isalpha() and (counted or self._is_the_unit(unit))):

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from anticip.circuit.factors import Floats
+from anticip.errors import ModelError
 from anticip.model import Intensities, Lifetime, MarkovChain, Node
 from anticip.temporal.history import ROUNDING, Allowed, Record
 from anticip.temporal.persistence import aged
@@ -20,7 +21,14 @@ _MOST_LOSS = 200.0  # a held node loses at most exp(-200) of its probability bet
 
 def moves_by(chain: MarkovChain, times: Floats) -> Floats:
     """How many times a chain has moved."""
-    return np.floor(times / chain.step * (1 + ROUNDING))
+    with np.errstate(over="ignore"):
+        moves = np.floor(times / chain.step * (1 + ROUNDING))
+    if (np.isinf(moves) & np.isfinite(times)).any():
+        raise ModelError(
+            f"A MarkovChain with a step of {chain.step:g} moves more often by then than can be "
+            "counted. Give it a longer step, or ask about an earlier time."
+        )
+    return moves
 
 
 def hazard(node: Node, record: Record, span_start: float, times: Floats) -> Floats:
@@ -155,7 +163,8 @@ class Lone(Unit):
             case Intensities(matrices=rates) if allowed is not None and not allowed.all():
                 matrices *= np.exp(np.diag(rates) * (ends - starts)[:, None, None])
             case Intensities(matrices=rates) if total := rates[0, 1] + rates[1, 0]:
-                decay = -total * (ends - starts)[:, None, None]
+                with np.errstate(over="ignore"):  # it has settled then
+                    decay = -total * (ends - starts)[:, None, None]
                 settled = np.array([rates[1, 0], rates[0, 1]]) / total
                 matrices = matrices * np.exp(decay) - np.expm1(decay) * settled
         return matrices * kept

@@ -1,5 +1,7 @@
 """A damaged table gives a model that can be saved and reopened, or an error."""
 
+import time
+
 import pytest
 from mutations import survivors
 
@@ -45,3 +47,11 @@ def test_mutations_give_a_model_or_an_error(tmp_path, name):
     read, text = TABLES[name]
     for model in survivors(read, tmp_path / name, text, 150):
         assert all(abs(model.table(n).sum(axis=-1) - 1).max() < 1e-9 for n in model.nodes)
+
+
+def test_a_long_cell_that_many_rows_repeat_is_split_once(tmp_path):
+    rows = "".join(f"mode {row},ditto\n" for row in range(1500))
+    (path := tmp_path / "a.csv").write_text(f"Failure mode,Effect\nfirst,{'e ' * 60_000}\n{rows}")
+    start = time.process_time()
+    assert len(ac.read_fmea(path).nodes) == 1502
+    assert time.process_time() - start < 2

@@ -156,3 +156,19 @@ def test_a_block_of_percentages_in_an_fmea_gives_tests(tmp_path):
     )
     model = ac.read_fmea(path)
     assert [name for name, node in model.nodes.items() if node.role == "test"] == ["Hum", "Smoke"]
+
+
+def test_a_workbook_in_an_unknown_encoding_is_damaged(tmp_path):
+    with pytest.raises(ac.FileError, match="damaged"):
+        ac.read_dmatrix(ods(tmp_path / "a.ods", prolog='<?xml version="1.0" encoding="UTF-9"?>'))
+
+
+def test_a_whole_number_past_any_float_is_no_figure():
+    frame = pd.DataFrame([["Pump", 10**400, 1]], columns=["Fault", "MTBF", "T1"], dtype=object)
+    with pytest.raises(ac.FileError, match="'inf' is no mtbf"):
+        ac.read_dmatrix(frame)
+
+
+def test_the_name_of_an_office_lock_file_is_only_a_name():
+    with pytest.raises(ac.FileError, match="Check the path"):
+        ac.read_fmea("~$pump.xlsx")

@@ -109,12 +109,14 @@ def test_arff_keeps_its_declared_states(tmp_path):
     ("kind", "row", "said"),
     [
         ("integer", "inf", "line 4 is not valid ARFF"),
+        ("{" + "a," * 99 + "b", "a", "line 2 is not valid ARFF"),
+        ("{" + "a," * 99 + "b c}", "a", "line 2 is not valid ARFF"),
         ("string", "x" * 200_000, "line 4 is not valid ARFF"),
         ("real" + "".join(f"\n@attribute a{i} real" for i in range(5000)), "{}\n" * 9999, "limit"),
     ],
-    ids=["infinite", "long", "sparse"],
+    ids=["infinite", "unclosed", "unquoted", "long", "sparse"],
 )
-def test_arff_past_what_can_be_held_is_refused(tmp_path, kind, row, said):
+def test_faulty_or_huge_arff_is_refused(tmp_path, kind, row, said):
     with pytest.raises(ac.FileError, match=said):
         read_table(saved(tmp_path, f"@relation r\n@attribute a {kind}\n@data\n{row}\n", "a.arff"))
 

@@ -164,3 +164,8 @@ def test_a_trace_gives_whole_steps(spec):
         monitor("a", spec)
     spec.write_text("# a, time\n1, 7\n0, 5\n")
     np.testing.assert_array_equal(monitor("`time` > 6 && a", spec).verdict, [1, 0])
+
+
+def test_the_longest_bound_reads_back(spec):
+    write_monitors({"f": "H[0,4e18] a"}, spec)
+    assert str(4 * 10**18) in read_monitors(spec)["f"]

@@ -216,3 +216,9 @@ def test_an_explanation_shows_values_and_says_when_time_decided():
     assert "mode is cruise at 2" in repr(explain('mode == "idle"', SIGNALS, "verdict", 2))
     assert "too little time" in explain("persists(x, 3s)", SIGNALS, "verdict", 1).note
     assert "end before" in explain("F[0,3s] !x", SIGNALS, "verdict", 4).note
+
+
+def test_half_of_a_character_is_refused_since_no_file_could_hold_it():
+    with pytest.raises(FormulaError, match="column 7: this is half of a character") as caught:
+        Program({"f": "a > `b\ud800`"})
+    assert str(caught.value).isascii()

@@ -232,3 +232,8 @@ def test_a_fit_tells_how_it_read_the_table_and_goes_into_a_model(tmp_path):
     model.add("pump", dynamics=ac.Lifetime(curve))
     ac.write(model, tmp_path / "a.json")
     assert ac.read(tmp_path / "a.json") == model
+
+
+def test_a_count_that_would_overflow_is_refused(tmp_path):
+    with pytest.raises(ac.FileError, match=r"line 3, column B: 1e\+308 parts is past the limit"):
+        ac.fit_lifetime(saved(tmp_path, "time,count\n1,2\n3,1e308\n"))

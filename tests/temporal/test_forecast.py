@@ -196,3 +196,10 @@ def test_long_and_endless_waits():
     model.add("mode", ["ok", "safe"], dynamics=ac.MarkovChain([[0.5, 0.5], [0, 1]]))
     model.add("harm", dynamics=ac.Intensities([[[0, 0.01], [0, 0]], [[0, 0], [0, 0]]], ["mode"]))
     assert "median never" in repr(ac.first_time(model, "harm"))
+
+
+def test_a_chain_whose_moves_cannot_be_counted_is_refused():
+    model = ac.Model(now=1e10)
+    model.add("a", dynamics=ac.MarkovChain([[0.5, 0.5], [0.1, 0.9]], step=1e-300))
+    with pytest.raises(ac.ModelError, match="longer step"):
+        ac.infer(model)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from anticip.formats.dmatrix.parts import Log
 from anticip.formats.fmea.columns import CUES, LEVELS, LISTS, Header
@@ -83,6 +84,7 @@ def read_rows(sheet: Sheet, header: Header, split: bool | Sequence[str], log: Lo
     rows: list[Row] = []
     beside: list[str] = []
     heading = ""
+    listed = cache(lambda cell: entries(cell, split))  # a merged cell or a ditto repeats a long one
     under: dict[tuple[str, ...], str] = {}
     for at, following in zip(body, [*body[1:], None], strict=False):
         cells = sheet.rows[at]
@@ -125,7 +127,7 @@ def read_rows(sheet: Sheet, header: Header, split: bool | Sequence[str], log: Lo
             )
             log.add("conflict", text, sheet.address(at))
         lists = {
-            name: [text for c in fields.get(name, []) for text in entries(cells[c], split)]
+            name: [text for c in fields.get(name, []) for text in listed(cells[c])]
             for name in LISTS
         }
         lists["effect"] = [text for text in lists["effect"] if fold(text) not in _NO_EFFECT]
