@@ -37,12 +37,14 @@ from .inference.evidence import Not as Not
 from .learning.parameters import learn as learn
 from .learning.sampling import sample as sample
 from .learning.structure import learn_structure as learn_structure
+from .model import Case as Case
 from .model import Costs as Costs
 from .model import Intensities as Intensities
 from .model import Lifetime as Lifetime
 from .model import MarkovChain as MarkovChain
 from .model import Model as Model
 from .model import Node as Node
+from .model import Relation as Relation
 from .model.curves import Curve as Curve
 from .model.curves import Exponential as Exponential
 from .model.curves import KaplanMeier as KaplanMeier

@@ -23,6 +23,8 @@ from anticip.circuit.program import Program
 _LEAST_CAPACITY = 2**16
 _LEAST_WIDTH = 2**10
 _BATCH_WIDTH = 2**15
+_FEW = range(6, 32)  # the cases of a small batch
+_PATIENCE = 4  # small batches that run a case at a time
 _LANES = 8  # cases that share an instruction, in a batch
 _MOST_LANED_SLOTS = 2**19  # past this, lanes no longer fit in the cache
 _LEAST_SHARED_WORK = 2**18  # instructions in a call that is worth a thread
@@ -121,7 +123,7 @@ class Evaluator:
         self._loaded = loaded
         self._constants = np.append(parameters[loaded.program.parameters], 1.0)
         self._rows = _bucket(loaded.program.width + 1, _LEAST_WIDTH)
-        self._batch_rows = max(self._rows, _BATCH_WIDTH)
+        self._few_batches = 0
         # A call takes a buffer and gives one back, so threads and interrupts can't share one.
         self._buffers: dict[tuple[tuple[int, ...], bool], list[Array]] = {}
 
@@ -132,15 +134,18 @@ class Evaluator:
             given = np.zeros(self._rows)
             given[:width] = likelihoods
             return self._call(given, 1, in_logs, derivatives)[None, : width + 1]
-        laned = not in_logs and cases >= _LANES * 4
-        laned = laned and self._loaded.program.slots <= _MOST_LANED_SLOTS
-        size = self._batch_rows // (width + 1) * _LANES if laned else 1
+        # Lanes for a few cases need a compilation of their own, so they wait until they would pay.
+        self._few_batches += cases in _FEW
+        laned = cases >= (_FEW.start if self._few_batches > _PATIENCE else _FEW.stop)
+        laned = laned and not in_logs and self._loaded.program.slots <= _MOST_LANED_SLOTS
+        rows = self._rows if cases in _FEW else max(self._rows, _BATCH_WIDTH)
+        size = rows // (width + 1) * _LANES if laned else 1
         found = np.empty((cases, width + 1))
 
         def fill(start: int) -> None:
             part = likelihoods[start : start + size]
             found[start : start + size] = (
-                self._run_lanes(part, derivatives)
+                self._run_lanes(part, rows, derivatives)
                 if laned
                 else self.run(part, in_logs, derivatives)
             )
@@ -155,12 +160,12 @@ class Evaluator:
                 list(pool.map(fill, starts))
         return found
 
-    def _run_lanes(self, likelihoods: Floats, derivatives: bool) -> Floats:
+    def _run_lanes(self, likelihoods: Floats, rows: int, derivatives: bool) -> Floats:
         cases, width = likelihoods.shape
         turns = -(-cases // _LANES)
         if cases % _LANES:
             likelihoods = np.resize(likelihoods, (turns * _LANES, width))
-        given = np.zeros((self._batch_rows, _LANES))
+        given = np.zeros((rows, _LANES))
         groups = given[: turns * (width + 1)].reshape(turns, width + 1, _LANES)
         groups[:, :width] = likelihoods.reshape(turns, _LANES, width).mT
         result = self._call(given, turns, False, derivatives)[: turns * (width + 1)]

@@ -127,6 +127,9 @@ def test_a_table_of_cases(seed):
     expected = [np.concatenate([*posteriors.values()]) for _, posteriors, _ in rows]
     np.testing.assert_allclose(beliefs.values, expected, rtol=1e-11)
     np.testing.assert_allclose(beliefs.log_evidence, np.log([row[2] for row in rows]), atol=1e-11)
+    few = pd.DataFrame([findings for findings, _, _ in rows[:11]])
+    for _ in range(6):  # small batches that keep coming take another way
+        np.testing.assert_allclose(ac.infer(model, few).values, expected[:11], rtol=1e-11)
 
 
 @given(seeds)
