@@ -7,8 +7,8 @@ import numpy as np
 from anticip.circuit.factors import Floats
 from anticip.errors import AnticipError, TooWide
 from anticip.inference.narrowing import Part, Piece, observed
-from anticip.inference.network import Family
 from anticip.troubleshooting.question import Columns, Question
+from anticip.troubleshooting.testability_forcing import propagate
 
 _MOST_PAIRS = 2**25  # of states; a few arrays of this size are held at once
 _MOST_PRODUCTS = 2**31  # for the whole batch: a second or two
@@ -106,7 +106,7 @@ def _rough_joint(question: Question, faults: Columns, tests: Columns) -> Floats:
     for node in order:
         if node not in core and network.parents[node]:
             parents = [lanes[spans[parent]] for parent in network.parents[node]]
-            lanes[spans[node]] = _marginals(network.families[node], parents)
+            lanes[spans[node]] = propagate(network.families[node], parents, lanes.shape[1])
         if node in own:
             lanes[spans[node], faults.span(own[node])] = np.eye(faults.sizes[own[node]])
     chances = base[faults.places]
@@ -145,20 +145,3 @@ def _suppose_in_core(question: Question, faults: Columns, lanes: Floats) -> set[
             cases = faults.pinned(np.ones((len(chosen), len(case))), chosen)[:, inside.places]
             lanes[np.ix_(inside.places, chosen)] = piece.circuit().posteriors(cases)[0].T
     return set(part.nodes)
-
-
-def _marginals(family: Family, parents: list[Floats]) -> Floats:
-    """`Family.marginal` for many lanes, which are the last axis."""
-    if chain := family.chain:
-        summary = chain.start[:, None]
-        for step, parent in zip(chain.steps, parents, strict=True):
-            summary = (summary[:, None] * (step.mT @ parent)).sum(axis=0)
-        return np.asarray(chain.finish.T @ summary)
-    found, size = [], max(1, BATCH_NUMBERS // family.table.size)
-    for start in range(0, parents[0].shape[1], size):
-        table = family.table.reshape(-1, 1)
-        for parent in parents:
-            shaped = table.reshape(len(parent), -1, table.shape[-1])
-            table = (shaped * parent[:, None, start : start + size]).sum(axis=0)
-        found.append(table)
-    return np.concatenate(found, axis=1)
