@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 BUNDLE := anticip/ui/static/workbench.js
 
-.PHONY: lab test lint
+.PHONY: lab test lint benchmarks
 
 lab: $(BUNDLE)
 	$(BIN)/anticip lab notebooks/start.ipynb $(ARGS)
@@ -19,6 +19,9 @@ lint: $(BUNDLE)
 	$(BIN)/lint-imports
 	npm --prefix widgets run lint
 	npm --prefix widgets run typecheck
+
+benchmarks: $(BUNDLE)
+	$(BIN)/python benchmarks/report.py $(ARGS)
 
 $(INSTALLED): pyproject.toml widgets/package.json
 	$(PYTHON) -m venv .venv

@@ -20,6 +20,7 @@ import pyagrum
 import reelay
 from monitors import medians
 from peers import to_pyagrum
+from targets import at_least, finish
 
 import anticip as ac
 
@@ -129,8 +130,12 @@ def median_time(job, arguments):
 
 def main(count=1_000_000):
     frame, few = recording(count)
-    samples, steady, missed = frame.head(few).to_dict("records"), ac.examples.load("powertrain"), 0
+    samples, steady = frame.head(few).to_dict("records"), ac.examples.load("powertrain")
     flight = ac.examples.signals("powertrain", "bearing first")
+    print(
+        f"| Model | The peers, a sample | {count:,} samples | One flight of {len(flight)} |", end=""
+    )
+    print(" A live sample | Scrubbing to a sample |\n|---|--:|--:|--:|--:|--:|")
     for (name, target), model in zip(TARGETS.items(), (steady, ageing(steady)), strict=True):
         verdicts, beliefs = with_anticip(model, frame.head(few))
         ours = np.vstack([verdicts.to_dataarray().values, beliefs])
@@ -143,16 +148,6 @@ def main(count=1_000_000):
             }
         )
         theirs, each = times["peers"] / few, times["long"] / count
-        missed |= theirs / each < target
-        print(f"{name}: reelay and pyAgrum {theirs * 1e6:,.0f} µs a sample")
-        print(
-            f"  {count:,} samples: {times['long']:.2f} s, {each * 1e6:.2f} µs a sample, "
-            f"{theirs / each:,.0f} times faster (target {target})"
-        )
-        print(
-            f"  one flight of {len(flight)} samples: {times['flight'] * 1e3:.1f} ms, "
-            f"{theirs * len(flight) / times['flight']:,.0f} times faster"
-        )
         stream = ac.ReplayStream(model)
         live = median_time(lambda sample, s=stream: s.push(sample).beliefs.at(0), samples)
         replay = ac.replay(model, frame)
@@ -161,10 +156,13 @@ def main(count=1_000_000):
             np.random.default_rng(0).integers(count, size=1000),
         )
         print(
-            f"  a live sample: {live * 1e6:,.0f} µs; scrubbing to a sample: {scrub * 1e6:,.0f} µs"
+            f"| {name} | {theirs * 1e6:,.0f} µs | {times['long']:.2f} s ({theirs / each:,.0f}×) | "
+            f"{times['flight'] * 1e3:.1f} ms ({theirs * len(flight) / times['flight']:,.0f}×) | "
+            f"{live * 1e6:,.0f} µs | {scrub * 1e6:,.0f} µs |"
         )
-    return int(missed)
+        at_least(f"A replay with {name}, against reelay and pyAgrum", theirs / each, target)
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    main(*map(int, sys.argv[1:]))
+    finish()

@@ -2,7 +2,8 @@
 
     ANTICIP_CORPUS=folder python benchmarks/report.py [SCRIPT ...]
 
-The page names each script in a pair of comments, between which its output goes.
+The page names each script in a pair of comments, between which its output goes. Only the targets
+are taken from a script whose comment says `targets only`.
 """
 
 import compileall
@@ -47,7 +48,7 @@ def record(script, text, rows, order):
 
 def main():
     compileall.compile_dir(ROOT / "anticip", quiet=1)
-    order, wrong = re.findall(r"<!-- (\w+)\.py -->", PAGE.read_text("utf-8")), False
+    order, wrong = re.findall(r"<!-- (\w+)\.py", PAGE.read_text("utf-8")), False
     for script in [Path(name).stem for name in sys.argv[1:]] or order:
         print(f"{script}.py", flush=True)
         try:
