@@ -1,28 +1,31 @@
 """`evaluate_recall`: whether the cases improve on the network."""
 
+import os
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import partial
 from html import escape
 from numbers import Integral
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from tqdm.auto import tqdm
 
-from anticip.cases.recall import THRESHOLD, check_settings, recorded
+from anticip.cases.reading import read_cases
+from anticip.cases.recall import THRESHOLD, asking, check_settings, recorded
 from anticip.cases.retrieval import Index, Query, semantics_of
 from anticip.cases.suspects import places_of, suspects_of
 from anticip.circuit.swarm import generator
 from anticip.errors import AnticipError, ImpossibleEvidence, ModelError, TooWide
 from anticip.inference.beliefs import Beliefs
+from anticip.inference.choices import Chosen
 from anticip.inference.layout import Layout
 from anticip.inference.static import check_question
 from anticip.model import Case, Model
 from anticip.model.case import Term
 from anticip.model.distributions import Floats
-from anticip.temporal.look import infer
+from anticip.progress import counted, shown
+from anticip.tables import Source
 
 METHODS = ("network", "cases", "fused")
 _BATCH = 256
@@ -81,12 +84,12 @@ class RecallEvaluation:
 
 def evaluate_recall(
     model: Model,
-    cases: Iterable[Case] | None = None,
+    cases: Iterable[Case] | Source | None = None,
     *,
     k: int = 3,
     network_weight: float = 1.0,
     threshold: float = THRESHOLD,
-    faults: Iterable[str] | None = None,
+    faults: Chosen = None,
     at: float | None = None,
     single_fault: bool | Iterable[str] = False,
     twins: bool = True,
@@ -101,7 +104,8 @@ def evaluate_recall(
     sample is. With `twins=False`, cases with just the same findings are left out together.
 
     The network is not learnt anew without each case. If it was learnt from these cases, that
-    flatters it: pass as `cases` some that neither it nor the case base has seen.
+    flatters it: pass as `cases` some that neither it nor the case base has seen, or a table of
+    them as `read_cases` takes it.
     """
     check_question("evaluate_recall", model)
     check_settings(k, network_weight, threshold)
@@ -112,7 +116,10 @@ def evaluate_recall(
     if cases is not None:
         holder = model.copy()
         holder.remove_case(*pool.names)
-        holder.add_cases(cases)
+        if isinstance(cases, str | os.PathLike | pd.DataFrame):
+            read_cases(holder, cases)
+        else:
+            holder.add_cases(cases)
         pool = holder.cases
     suspects = suspects_of(model, faults, pool)
     rows = np.unique(np.concatenate([[], *(pool.column("confirmed", s)[0] for s in suspects)]))
@@ -121,9 +128,9 @@ def evaluate_recall(
     rows = np.sort(generator(seed).permutation(rows.astype(np.intp))[:most])
     tried = [pool[row] for row in rows.tolist()]
     own = rows if cases is None else None
-    single = single_fault if isinstance(single_fault, bool | str) else list(single_fault)
-    trials = Trials(model, tried, suspects, at=at, single_fault=single, progress=progress)
-    trials.retrieve(k, threshold, own, twins)
+    with shown() if progress else nullcontext():
+        trials = Trials(model, tried, suspects, at=at, single_fault=single_fault)
+        trials.retrieve(k, threshold, own, twins)
     hits = pd.DataFrame(
         trials.hits(k, network_weight), pd.Index([case.name for case in tried], name="case")
     )
@@ -141,11 +148,9 @@ class Trials:
         *,
         at: float | None = None,
         single_fault: bool | Iterable[str] = False,
-        progress: bool = False,
     ) -> None:
         self._model, self._tried = model, tried
-        self._ask = partial(infer, model, at=at, single_fault=single_fault)
-        self._counted = partial(tqdm, delay=2, leave=False, disable=not progress)
+        self._ask = asking(model, at, single_fault)
         self._places = places_of(Layout(model.nodes.values()), suspects)
         self._right = np.array([[c.confirmed.get(n) == s for n, s in suspects] for c in tried])
         self._held = np.array([[node in c.findings for node, _ in suspects] for c in tried])
@@ -159,7 +164,7 @@ class Trials:
         index, semantics = Index(self._model.cases), semantics_of(self._model, threshold)
         self._rows = np.full((len(self._tried), k), -1)
         self._weights = np.zeros(self._rows.shape)
-        for number, case in enumerate(self._counted(self._tried, "Recalling")):
+        for number, case in enumerate(counted("Recalling", self._tried)):
             seen = dict.fromkeys(case.findings.items(), 1.0)
             scores = index.similarities(Query(seen, semantics).likeness)
             if own is not None:
@@ -194,7 +199,7 @@ class Trials:
     def _posteriors(self, cases: Sequence[Case]) -> tuple[Floats, NDArray[np.bool_]]:
         """The suspects' recorded probabilities, and whether each case has any."""
         values, counts = np.zeros((len(cases), len(self._places))), np.ones(len(cases), bool)
-        for start in self._counted(range(0, len(cases), _BATCH), "Inferring"):
+        for start in counted("Inferring", range(0, len(cases), _BATCH)):
             batch = cases[start : start + _BATCH]
             frame = pd.DataFrame([{**c.findings, **c.confirmed} for c in batch], dtype=object)
             answers: list[tuple[slice, Beliefs | None]]

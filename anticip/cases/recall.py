@@ -3,25 +3,31 @@
 After Hoda Nikpour, "Prediction and Explanation by Combined Model-Based and Case-Based Reasoning".
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from numbers import Integral
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from anticip.cases.result import Match, Recall
 from anticip.cases.retrieval import Index, Query, seen_in, semantics_of
 from anticip.cases.suspects import suspects_of
-from anticip.errors import AnticipError, EvidenceError, ImpossibleEvidence
+from anticip.errors import AnticipError, ImpossibleEvidence
 from anticip.inference.beliefs import Beliefs
+from anticip.inference.choices import Chosen
 from anticip.inference.evidence import Evidence
 from anticip.inference.layout import Layout
+from anticip.inference.one_case import one_case
 from anticip.inference.static import check_question
 from anticip.model import Case, Model
 from anticip.model.keywords import names
 from anticip.model.node import is_finite
 from anticip.temporal.look import infer
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 THRESHOLD = 0.3
 MOST_CASES = 1000
@@ -29,12 +35,12 @@ MOST_CASES = 1000
 
 def recall(
     model: Model,
-    evidence: Evidence | None = None,
+    evidence: "Evidence | pd.Series | None" = None,
     *,
     k: int = 3,
     network_weight: float = 1.0,
     threshold: float = THRESHOLD,
-    faults: Iterable[str] | None = None,
+    faults: Chosen = None,
     at: float | None = None,
     do: Evidence | None = None,
     single_fault: bool | Iterable[str] = False,
@@ -53,15 +59,11 @@ def recall(
     """
     check_question("recall", model)
     check_settings(k, network_weight, threshold)
-    if not isinstance(evidence, Mapping | None):
-        raise EvidenceError(f"recall takes one case's findings as a dict, not {evidence!r:.80}.")
-    if not isinstance(single_fault, bool):
-        single_fault = names(single_fault, "node", "single_fault=")
-    ask = partial(infer, model, at=at, single_fault=single_fault)
+    evidence, ask = one_case("recall", model, evidence), asking(model, at, single_fault)
     with model.lock:
         suspects = suspects_of(model, faults)
         prior, network = ask(), ask(evidence, do=do)
-        query = Query(seen_in(model.nodes, evidence or {}), semantics_of(model, threshold))
+        query = Query(seen_in(model.nodes, evidence), semantics_of(model, threshold))
         index = Index.of(model, model.cases)
         scores = index.similarities(query.likeness)
         matches = []
@@ -74,8 +76,17 @@ def recall(
     return Recall(tuple(matches), beliefs, network, prior, tuple(suspects), len(index.cases))
 
 
+def asking(
+    model: Model, at: float | None, single_fault: bool | Iterable[str]
+) -> Callable[..., Beliefs]:
+    """`infer` with these settings, which may be asked many times."""
+    if not isinstance(single_fault, bool):
+        single_fault = names(single_fault, "node", "single_fault=")
+    return partial(infer, model, at=at, single_fault=single_fault)
+
+
 def check_settings(k: object, network_weight: object, threshold: object) -> None:
-    if not isinstance(k, Integral) or not 1 <= int(k) <= MOST_CASES:
+    if isinstance(k, bool) or not isinstance(k, Integral) or not 1 <= int(k) <= MOST_CASES:
         raise AnticipError(f"k must be a whole number from 1 to {MOST_CASES:,}, not {k!r}.")
     if not is_finite(network_weight) or network_weight < 0:
         raise AnticipError(f"network_weight must be a number, 0 or more, not {network_weight!r}.")

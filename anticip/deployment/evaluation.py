@@ -1,10 +1,12 @@
 """`evaluate`: how well a model diagnoses labelled or simulated runs, or a table of cases."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from functools import partial
 from numbers import Real
 from typing import Any
 
+import numpy as np
 import xarray as xr
 
 from anticip.deployment.evaluation_result import Evaluation
@@ -17,7 +19,7 @@ from anticip.deployment.evaluation_trials import (
     on_simulation,
 )
 from anticip.deployment.evaluation_truth import Watched
-from anticip.errors import AnticipError, EvidenceError, listing
+from anticip.errors import AnticipError, EvidenceError, ImpossibleEvidence, listing
 from anticip.inference.choices import Aim, Chosen
 from anticip.inference.static import check_question
 from anticip.learning.table import read_table
@@ -30,7 +32,6 @@ _INFERRING = ("single_fault", "method", "samples", "seed")
 _READING = ("sheet", "encoding", "missing")
 
 
-@shown()
 def evaluate(
     model: Model,
     runs: Any,
@@ -42,6 +43,7 @@ def evaluate(
     threshold: float | None = None,
     alarms: Mapping[Any, str] | None = None,
     grace: Duration = 0,
+    progress: bool = True,
     **options: Any,
 ) -> Evaluation:
     """Diagnose, and compare with the truth: by sample, by event, and for calibration.
@@ -64,24 +66,31 @@ def evaluate(
     """
     check_question("evaluate", model)
     model, replayed = model.copy(), None
-    if truth is not None and tests is None and (model.monitors or model.bindings):
-        recorded = Recorded(runs, truth, model, options)
-        watched = Watched(model, faults, target, recorded.named(model))
-        replayed = partial(recorded.trials, watched=watched, alarms=_monitors(alarms, watched))
-        trials = replayed(model)
-    elif alarms:
-        raise AnticipError("alarms= needs telemetry with a truth=, and a model with monitors.")
-    elif isinstance(runs, xr.DataArray) and set(runs.dims) == {"run", "time", "node"}:
-        if truth is not None:
-            raise AnticipError("A simulation holds its own truth. Leave out truth=.")
-        _check(options, _INFERRING, "A simulation")
-        trials = on_simulation(runs, Watched(model, faults, target, ()), tests, options)
-    else:
-        trials = _cases(model, runs, truth, faults, target, tests, options)
+    with shown() if progress else nullcontext():
+        if truth is not None and tests is None and (model.monitors or model.bindings):
+            recorded = Recorded(runs, truth, model, options)
+            watched = Watched(model, faults, target, recorded.named(model))
+            replayed = partial(recorded.trials, watched=watched, alarms=_monitors(alarms, watched))
+            trials = replayed(model)
+        elif alarms is not None:
+            raise AnticipError("alarms= needs telemetry with a truth=, and a model with monitors.")
+        elif isinstance(runs, xr.DataArray) and {"time", "node"} == set(runs.dims) - {"run"}:
+            if truth is not None:
+                raise AnticipError("A simulation holds its own truth. Leave out truth=.")
+            _check(options, _INFERRING, "A simulation")
+            runs = runs if "run" in runs.dims else runs.expand_dims("run")
+            trials = on_simulation(runs, Watched(model, faults, target, ()), tests, options)
+        else:
+            trials = _cases(model, runs, truth, faults, target, tests, options)
     if not (trials.truth >= 0).any():
         raise EvidenceError(
             f"No label tells the truth about {listing(trials.watched.labels)}. "
             "Give the faults columns of their own, or name a column of labels with truth=."
+        )
+    if np.isnan(trials.beliefs).all():
+        raise ImpossibleEvidence(
+            "The model rules out the findings of every sample. Put one to infer to see why. "
+            "Parts that age may need a later at=."
         )
     return Evaluation(trials, threshold, _grace(grace, trials.clock), replayed)
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -14,8 +15,12 @@ from numpy.typing import NDArray
 
 from anticip.circuit.factors import Floats
 from anticip.deployment.evaluation_truth import Column, Marks, Samples, Watched, marks_of
-from anticip.errors import AnticipError, EvidenceError, listing
+from anticip.errors import AnticipError, EvidenceError, ImpossibleEvidence, listing
+from anticip.inference import wide
+from anticip.inference.cases import Cases
 from anticip.inference.choices import Chosen, named
+from anticip.inference.compiled import compiled
+from anticip.inference.evidence import encode
 from anticip.learning.table import CaseTable, read_table
 from anticip.model import Model
 from anticip.monitors.durations import SECOND, UNITS
@@ -27,7 +32,7 @@ from anticip.monitors.telemetry import Reading, read_telemetry
 from anticip.progress import counted
 from anticip.telemetry.replay import replay
 from anticip.telemetry.result import Replay
-from anticip.temporal.look import infer
+from anticip.temporal.look import infer, static_view
 
 _LONGEST_STEPS = 10  # a gap in the log counts as at most this many usual steps of watching
 
@@ -98,7 +103,7 @@ def on_cases(
     def column(title: str) -> Column:
         cells = table.states[title] if title in table.states else table.other(title, "truth")
         used.append(cells.name)
-        return Column(cells.to_numpy(object), table.place)
+        return Column(str(cells.name), cells.to_numpy(object), table.place)
 
     if table.states.empty:
         raise EvidenceError(f"{table.title}: there are no cases under the header. Add some.")
@@ -106,10 +111,40 @@ def on_cases(
         marks = _own_marks(table, watched)
     else:
         marks = marks_of(truth, watched, Samples(table.title, len(table.states), column))
+        if isinstance(truth, Mapping):  # a fault that it leaves out may have its own column
+            told = {line for aim in truth for line in watched.lines(aim)}
+            own = [
+                line
+                for line, each in enumerate(watched.targets)
+                if line not in told and each.node.name in table.states
+            ]
+            marks[:, own] = _own_marks(table, watched)[:, own]
     table.warn_of_others(watched.model, used)
     shown = [name for name in tests_in(table, watched, tests) if name not in used]
-    found = infer(watched.model, table.states[shown], **options)
-    return Trials(watched, watched.beliefs(found.of), marks, found.exact)
+    beliefs, exact = _diagnosed(watched, table.states[shown], options)
+    return Trials(watched, beliefs, marks, exact)
+
+
+def _diagnosed(
+    watched: Watched, findings: pd.DataFrame, options: Mapping[str, Any]
+) -> tuple[Floats, bool]:
+    """The beliefs, which are NaN in the cases that the model rules out; and whether exact."""
+    model, exact = watched.model, True
+    with suppress(ImpossibleEvidence):
+        found = infer(model, findings, **options)
+        return watched.beliefs(found.of), found.exact
+    static, assumed = static_view(model, options.get("at"), options.get("single_fault", False))
+    if wide.is_narrow(ready := compiled(static, frozenset())):
+        likelihoods = Cases(ready.layout, findings).likelihoods * encode(ready.layout, assumed)[0]
+        batches = [np.flatnonzero(ready.circuit.log_totals(likelihoods) > -np.inf)]
+    else:
+        batches = list(np.arange(len(findings))[:, None])
+    beliefs = np.full((len(findings), len(watched.targets)), np.nan)
+    for rows in counted("Diagnosing", batches):
+        with suppress(ImpossibleEvidence):
+            found = infer(model, findings.iloc[rows], **options)
+            beliefs[rows], exact = watched.beliefs(found.of), exact and found.exact
+    return beliefs, exact
 
 
 def on_simulation(
@@ -123,8 +158,8 @@ def on_simulation(
     findings = table.states[tests_in(table, watched, tests)]
     beliefs, exact = np.zeros((runs * steps, len(watched.targets))), True
     for step, time in enumerate(counted("Diagnosing", times)):
-        found = infer(model, findings.iloc[step::steps], at=time, **options)
-        beliefs[step::steps], exact = watched.beliefs(found.of), exact and found.exact
+        found, is_exact = _diagnosed(watched, findings.iloc[step::steps], {**options, "at": time})
+        beliefs[step::steps], exact = found, exact and is_exact
     run, elapsed = np.arange(runs).repeat(steps), np.tile(times, runs)
     clock = Clock(states["run"].values.tolist(), run, elapsed, model.time_unit)
     return Trials(watched, beliefs, _own_marks(table, watched), exact, clock)
@@ -226,7 +261,7 @@ def _samples(recording: Recording, found: Replay, rows: Array, span: slice) -> S
     def column(title: str) -> Column:
         name = recording.named(title, "truth")
         return Column(
-            recording.columns[name][rows], lambda at: recording.place(int(rows[at]), name)
+            name, recording.columns[name][rows], lambda at: recording.place(int(rows[at]), name)
         )
 
     return Samples(recording.title, len(rows), column, found.time[span], found.beliefs.ticks[span])

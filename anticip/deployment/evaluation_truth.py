@@ -14,7 +14,7 @@ from anticip.circuit.factors import Floats
 from anticip.errors import AnticipError, EvidenceError, listing, suggestion
 from anticip.inference.choices import Aim, Chosen, Target, faults_of
 from anticip.learning.matching import node_names, state_names
-from anticip.model import Model
+from anticip.model import Model, Node
 from anticip.model.node import HEALTHY_NAMES
 from anticip.monitors.durations import SECOND, duration_ticks
 from anticip.monitors.tape import Array
@@ -39,7 +39,7 @@ class Watched:
         if target is None and faults is None:
             usual = [name for name, node in model.nodes.items() if node.role == "fault"]
             faults = list(dict.fromkeys([*usual, *named])) or None
-        aims: list[Any] = [target] if target else [node.name for node in faults_of(model, faults)]
+        aims: list[Any] = [n.name for n in faults_of(model, faults)] if target is None else [target]
         first = Target.of(model.nodes, aims[0]).node
         self.by_state = target is None and len(aims) == 1 and len(first.states) > 2
         if self.by_state:
@@ -72,6 +72,7 @@ class Watched:
 
 
 class Column(NamedTuple):
+    title: str
     cells: Array
     place: Callable[[int], str]
 
@@ -119,7 +120,7 @@ def _which_state(said: str, watched: Watched) -> AnticipError:
 def _from_labels(column: Column, watched: Watched, lines: list[int]) -> Marks:
     """A blank is no fault where only faults are labelled, and is otherwise not known."""
     codes, cells = pd.factorize(column.cells)
-    reader = _Labels(watched, lines)
+    reader = _Labels(watched, lines, column.title)
     marks, blank = np.zeros((len(cells) + 1, len(lines)), np.int8), [len(cells)]
     says_healthy = False
     for code, cell in enumerate(cells.tolist()):
@@ -139,16 +140,33 @@ def _from_labels(column: Column, watched: Watched, lines: list[int]) -> Marks:
 
 
 class _Labels:
-    def __init__(self, watched: Watched, lines: list[int]) -> None:
+    def __init__(self, watched: Watched, lines: list[int], title: str) -> None:
         self._watched, self._lines, self._nodes = watched, lines, node_names(watched.model)
         nodes = {watched.targets[line].node.name for line in lines}
         self._sole = watched.nodes[min(nodes)] if len(nodes) == 1 else None
         self._states = state_names(self._sole) if self._sole else None
+        self._is_own = self._sole is not None and self._sole.name in self._nodes.fitting(title)
+
+    def _state(self, node: Node, text: str, number: float | None) -> str | None:
+        """Where the healthy state is "yes" or 1, a label of 1 could mean either thing."""
+        state = self._states.find(text) if self._states else None
+        words = {fold(text), fold(node.healthy)}
+        if meaning(node.healthy) != 1 or number not in (0, 1) or words & {"on", "off"}:
+            return state
+        if self._is_own:
+            return state or next((x for x in node.states if meaning(x) == number), None)
+        if state is not None:
+            raise EvidenceError(
+                f"{text!r} may say whether there is a fault, or be a state of {node.name}, which "
+                f"is healthy as {node.healthy!r}. If the column holds its states, title it "
+                f"{node.name!r}. If not, write {node.name!r} for a fault and 'no fault' for none."
+            )
+        return None
 
     def present(self, text: str) -> list[int] | None:
         """The faults that a label names, or None for a blank. -1 is one that isn't scored."""
         watched, number = self._watched, meaning(text.replace(",", "."))
-        if self._sole and self._states and (state := self._states.find(text)) is not None:
+        if self._sole and (state := self._state(self._sole, text, number)) is not None:
             return watched.lines((self._sole.name, state))
         if number is not None and np.isnan(number):
             return None

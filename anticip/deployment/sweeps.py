@@ -1,7 +1,7 @@
 """`sweep`: an evaluation at each of several thresholds, or values of a number in a monitor."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
 from html import escape
@@ -38,9 +38,13 @@ class Sweep:
     def __getitem__(self, value: float | str) -> Evaluation:
         return self._evaluate(value)
 
+    def __iter__(self) -> Iterator[Any]:
+        """The values."""
+        return iter(self.table.index.tolist())
+
     def best(self, by: str = "F1") -> Any:
         """The first value at which a figure is best: least for delays and false alarms."""
-        if by not in self.table or not self.table[by].count():
+        if not isinstance(by, str) or by not in self.table or not self.table[by].count():
             known = [name for name in self.table if self.table[name].count()]
             raise AnticipError(f"by= takes one of {listing(known, 12)}, not {by!r}.")
         values = self.table[by] * (-1 if "false" in by or "delay" in by else 1)

@@ -132,7 +132,9 @@ class Tied:
             gaps = [names[node] for node in nodes if node in inner and not always[node]]
             raise TooWide(
                 f"This model is too wide to learn from {runs:,} different cases with values of "
-                f"{listing(gaps, 4)} missing. Fill in those columns, or use fewer cases."
+                f"{listing(gaps, 4)} missing. If a blank fault was not found, pass "
+                "assume_healthy=True. If not, drop the cases that lack them, or learn from a few "
+                "of the tests' columns at a time, with those tests in nodes=."
             )
         self._circuit = Circuit(plan, self._factors, reused=runs * plan.products > 2**16)
 

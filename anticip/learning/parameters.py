@@ -44,6 +44,7 @@ def learn(
     prior_weight: float | Mapping[str, float] = 1.0,
     nodes: Chosen = None,
     weights: str | None = None,
+    assume_healthy: bool = False,
     at: float | None = None,
     iterations: int = 500,
     tolerance: float = 1e-3,
@@ -59,6 +60,8 @@ def learn(
     The result's `.model` is a learnt copy, or with `inplace` the model itself. Gates, deterministic
     nodes, nodes with dynamics and any left out of `nodes` stay as they are. The cases are taken to
     be from the time `at`, by default `model.now`. `weights` names a column that counts each row.
+    With `assume_healthy`, a cause or fault that a case leaves blank is healthy, unless it leads to
+    or follows from one that the case has unhealthy.
 
     Each present row of numbers counts as `prior_weight` cases; a dict gives that by node, and the
     rest get 1. Where values are missing or nodes have no column, EM runs until three `iterations`
@@ -76,6 +79,8 @@ def learn(
     priors = {layout.numbers[name]: each for name, each in _priors(before, prior_weight).items()}
     table = read_table(cases, before, sheet=sheet, encoding=encoding, missing=missing)
     counts, codes = _weights(table, before, weights), table.codes(order)
+    if assume_healthy:
+        _fill_healthy(network, codes)
     shaken = _symmetric(network, chosen, codes)
 
     learnt: dict[str, tuple[Learnable, Rows]] = {}
@@ -109,7 +114,7 @@ def learn(
         model if inplace else after.copy(),
         before,
         tuple(name for name in before.nodes if name in learnt),
-        tuple(name for name in before.nodes if not table.states.get(name, pd.Series()).count()),
+        tuple(name for name in before.nodes if not (codes[layout.numbers[name]] >= 0).any()),
         float(counts.sum()),
         "EM" if len(steps) > 1 else "counting",
         log_likelihood,
@@ -159,6 +164,21 @@ def _weights(table: CaseTable, model: Model, title: str | None) -> Floats:
             )
         values[code] = found[0].value
     return values[codes]
+
+
+def _fill_healthy(network: Network, codes: Codes) -> None:
+    nodes, order = list(network.layout.nodes.values()), network.everything()
+    parts = [number for number, node in enumerate(nodes) if node.is_health]
+    above = np.zeros(codes.shape, bool)
+    for part in parts:
+        above[part] = (codes[part] >= 0) & (codes[part] != nodes[part].axis.healthy)
+    below = above.copy()
+    for node in order:
+        below[node] |= below[network.parents[node]].any(axis=0)
+    for node in reversed(order):
+        above[network.parents[node]] |= above[node]
+    for part in parts:
+        codes[part, (codes[part] < 0) & ~above[part] & ~below[part]] = nodes[part].axis.healthy
 
 
 def _symmetric(network: Network, chosen: Mapping[int, Learnable], codes: Codes) -> set[int]:

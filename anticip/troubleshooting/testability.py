@@ -1,6 +1,7 @@
 """`testability`: which faults the tests detect, and which they tell apart."""
 # ruff: noqa: PT028  (the verb is no pytest test)
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -211,7 +212,7 @@ class Testability:
 
     def save(self, path: str | Path) -> None:
         """Write the whole report as .html, or the table of faults as .csv, .tsv or .xlsx."""
-        replace_file(path, self.to_bytes(Path(path).suffix))
+        replace_file(path, self.to_bytes(suffix_of(path)))
 
     def __repr__(self) -> str:
         faults, tests = self._codes.shape
@@ -256,6 +257,12 @@ class Testability:
             + _section("Ambiguity groups", ("Faults", "Size", "Weight", "Seen by"), groups, most)
             + _section("Redundant tests", ("Test", "Why", "Can go together"), spare, most)
         )
+
+
+def suffix_of(path: object) -> str:
+    if not isinstance(path, str | os.PathLike):
+        raise AnticipError(f"save takes the path of a file, not {path!r:.80}.")
+    return Path(path).suffix
 
 
 def _distinct(values: NDArray[np.uint64]) -> int:

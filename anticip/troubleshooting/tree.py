@@ -1,6 +1,7 @@
 """`decision_tree`: the order in which to run the tests, settled beforehand."""
 
 import json
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from html import escape
@@ -13,15 +14,17 @@ from numpy.typing import NDArray
 
 from anticip.errors import AnticipError, EvidenceError, ImpossibleEvidence, listing
 from anticip.inference.evidence import Evidence, describe
+from anticip.inference.one_case import one_case
 from anticip.inference.static import check_question
 from anticip.model import Model
 from anticip.model.curves import positive
 from anticip.model.distributions import Floats
+from anticip.progress import shown
 from anticip.saving import replace_file
 from anticip.tables import table_bytes
 from anticip.troubleshooting import tree_search
 from anticip.troubleshooting.rules import Chosen
-from anticip.troubleshooting.testability import percent
+from anticip.troubleshooting.testability import percent, suffix_of
 from anticip.troubleshooting.testability_responses import Responses, Weights, responses
 from anticip.troubleshooting.tree_drawing import Step, to_dot, to_svg
 from anticip.troubleshooting.tree_steps import Walker
@@ -101,7 +104,7 @@ class DecisionTree:
 
     def to_svg(self, most: int | None = None) -> str:
         """The picture. With `most`, only that many of the likeliest tests are drawn."""
-        return to_svg(self.steps, most)
+        return to_svg(self.steps, None if most is None else math.ceil(positive(most, "most=")))
 
     def to_bytes(self, suffix: str) -> bytes:
         """What `save` writes to a file with this suffix."""
@@ -118,7 +121,7 @@ class DecisionTree:
 
     def save(self, path: str | Path) -> None:
         """Write a picture (.svg, .dot), a procedure (.csv, .tsv, .xlsx) or data (.json)."""
-        replace_file(path, self.to_bytes(Path(path).suffix))
+        replace_file(path, self.to_bytes(suffix_of(path)))
 
     @property
     def summary(self) -> str:
@@ -144,9 +147,10 @@ class DecisionTree:
         )
 
 
+@shown()
 def decision_tree(
     model: Model,
-    evidence: Evidence | None = None,
+    evidence: "Evidence | pd.Series | None" = None,
     *,
     faults: Chosen = None,
     tests: Chosen = None,
@@ -175,13 +179,12 @@ def decision_tree(
     within two more runs. That helps long paths a lot, if the runs do err independently.
     """
     check_question("decision_tree", model)
-    if not isinstance(evidence, Mapping | None):
-        raise EvidenceError("decision_tree takes one case. Pass its findings as a dict.")
+    evidence = one_case("decision_tree", model, evidence)
     if positive(no_fault, "no_fault=", or_zero=True) >= 1 or positive(noise, "noise=") >= 1:
         raise AnticipError("no_fault= and noise= are probabilities below 1.")
     if positive(confidence, "confidence=", or_zero=True) > 1:
         raise AnticipError(f"confidence= is a probability from 0 to 1, not {confidence!r}.")
-    effort, evidence = positive(effort, "effort=", or_zero=True), evidence or {}
+    effort = positive(effort, "effort=", or_zero=True)
     seen = responses(model, evidence, faults, tests, weights, ("single_fault", "rate"), at)
     seen, runs, repeated = _confirming(seen, confirm)
     rows = slice(len(seen.modes) + (no_fault > 0))

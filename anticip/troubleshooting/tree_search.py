@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from anticip.errors import TooWide
 from anticip.model.distributions import Floats
+from anticip.progress import tell
 
 Ints = NDArray[np.intp]
 MOST_STEPS = 20_000
@@ -106,6 +107,7 @@ class Search:
         firsts = dict(zip(splits[::-1], range(len(order))[::-1], strict=True))
         ranked = tests[order[sorted(firsts.values())]].tolist()
         point = self._points[key] = Point(rows, chances, float(masses.sum()), tests, ranked)
+        tell("Growing the tree", min(len(self._points) / len(self._weights), 0.99))
         if not ranked:
             point.cost, point.proven = 0.0, True
         return point

@@ -194,3 +194,14 @@ def test_cases_that_were_held_out_are_tried_against_all():
     model = ac.examples.load("drilling")
     new = [{"findings": STUCK, "confirmed": {"Unstable shale": "yes"}}]
     assert list(ac.evaluate_recall(model, new).accuracy) == [0, 1, 1]
+
+
+def test_a_row_of_a_table_is_evidence_and_a_table_can_be_held_out():
+    model = ac.examples.load("drilling")
+    table = ac.sample(model, 20, single_fault=True)
+    row = table.iloc[0].drop([name for name, node in model.nodes.items() if node.is_health])
+    assert ac.recall(model, row).suspects == ac.recall(model, row.to_dict()).suspects
+    held_out = ac.read_cases(model.copy(), table)
+    by_table, by_cases = (ac.evaluate_recall(model, each).hits for each in (table, held_out))
+    assert by_table.to_numpy().tolist() == by_cases.to_numpy().tolist()
+    assert len(model.cases) == 12

@@ -224,3 +224,48 @@ def test_the_plots_show_the_figures():
     assert [1, 7 / 13, 0] in columns(ac.sweep(found, [0.95, 0.05, 0.5]), "y")
     learning = ac.learn(heater(), ac.sample(heater(), 50, missing=0.3))
     assert columns(learning, "y") == [list(learning.objective)]
+
+
+def two_ageing_parts():
+    model = ac.Model(time_unit="hour", now=10)
+    for part in "ab":
+        model.add(part, role="fault", dynamics=ac.Lifetime(ac.Exponential(0.05)))
+        model.add(f"sees {part}", role="test", noisy_or={part: 1})
+    return model
+
+
+def test_cases_that_the_model_rules_out_are_counted():
+    model = two_ageing_parts()
+    cases = ac.sample(model, 200)
+    single = (cases["a"] == "failed") != (cases["b"] == "failed")
+    found = ac.evaluate(model, cases, single_fault=True, progress=False)
+    assert found.impossible == (~single).sum() > 0
+    assert found.by_sample.loc["all", "hit"] == single.sum()
+    run = ac.simulate(model, [0, 20, 40, 400]).isel(run=0)
+    failed = (run.sel(node=["a", "b"]) == "failed").sum("node")
+    assert ac.evaluate(model, run, single_fault=True).impossible == (failed != 1).sum()
+    with pytest.raises(ac.ImpossibleEvidence, match="later at="):
+        ac.evaluate(model, cases[single], at=0)
+
+
+def test_a_fault_that_the_truth_leaves_out_keeps_its_own_column():
+    model = two_ageing_parts()
+    cases = ac.sample(model, 100)
+    found = ac.evaluate(model, cases.rename(columns={"a": "label"}), {"a": "label"})
+    assert found.by_sample["false"].sum() == 0
+    assert list(ac.sweep(found, [0.2, 0.4])) == [0.2, 0.4]
+
+
+@pytest.mark.parametrize("states", [["yes", "no"], ["1", "0"]])
+def test_a_flag_is_never_taken_for_a_healthy_state_of_the_same_spelling(states):
+    model = ac.Model()
+    model.add("works", states, healthy=states[0], role="fault", table=[0.8, 0.2])
+    model.add("lamp", role="test", noisy_or={"works": 1})
+    cases = pd.DataFrame({"lamp": ["ok", "failed"], "anomaly": [False, True]})
+    with pytest.raises(ac.EvidenceError, match="may say whether there is a fault"):
+        ac.evaluate(model, cases.assign(anomaly=states[::-1]), "anomaly")
+    assert ac.evaluate(model, cases.assign(anomaly=["no fault", "works"]), "anomaly").accuracy == 1
+    model.add_monitor("dark", "light < 1")
+    model.bind("lamp", {"failed": "dark", "ok": "!dark"})
+    log = pd.DataFrame({"time": [0.0, 1, 2], "light": [2, 2, 0], "Works": [1, 1, 0]})
+    assert ac.evaluate(model, log, "Works").accuracy == 1

@@ -179,8 +179,25 @@ def test_a_wide_model_is_learnt_where_its_faults_are_known():
     found = ac.learn(model, cases).model
     leaks = [found.nodes[f"T{i}"].distribution.leak for i in range(60)]
     assert np.mean(leaks) == pytest.approx(0.02, abs=0.004)
-    with pytest.raises(ac.TooWide, match="Fill in"):
+    with pytest.raises(ac.TooWide, match=r"assume_healthy=True.*a few of the tests"):
         ac.learn(model, cases.filter(like="T"))
+    few = ["T0", "T1", "T2"]
+    assert ac.learn(model, cases[few], nodes=few, tolerance=1).nodes == tuple(few)
+    whole = cases.fillna({"F0": "ok"})
+    only_found = ac.learn(model, whole.mask(whole == "ok"), assume_healthy=True)
+    assert only_found.log_likelihood == pytest.approx(ac.learn(model, whole).log_likelihood)
+
+
+def test_a_blank_is_not_taken_as_healthy_where_it_may_go_with_a_recorded_fault():
+    model = ac.Model()
+    for name in ("cause", "other"):
+        model.add(name, role="cause", table=[0.9, 0.1])
+    model.add("mode", role="fault", noisy_or={"cause": 1})
+    model.add("next", role="fault", noisy_or={"mode": 1})
+    model.add_case({}, confirmed={"mode": "failed"})
+    learning = ac.learn(model, model.cases, assume_healthy=True)
+    assert learning.hidden == ("cause", "next")
+    assert learning.model.table("other") == pytest.approx([0.95, 0.05])
 
 
 def test_a_misspelt_column_is_not_passed_over_in_silence():
