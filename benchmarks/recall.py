@@ -16,11 +16,11 @@ import numpy as np
 import pyagrum
 from peers import bnlearn, leaves, posteriors, to_pyagrum
 from sklearn.neighbors import NearestNeighbors
+from targets import at_least, finish
 
 import anticip as ac
 
 CASES, QUERIES, K = 100_000, 60, 3
-TARGET = 2
 
 
 def timed(job, *arguments, **keywords):
@@ -69,5 +69,5 @@ if __name__ == "__main__":
     print("|---|" + "--:|" * 10)
     with tempfile.TemporaryDirectory() as folder:
         ratios = [compare(name, folder) for name in sys.argv[1:] or ["alarm", "win95pts", "hepar2"]]
-    print(f"\nLeast ratio {min(ratios):.1f}× (target {TARGET})")
-    sys.exit(min(ratios) < TARGET)
+    at_least("Recall from 100,000 cases, against scikit-learn and pyAgrum", min(ratios), 2)
+    finish()

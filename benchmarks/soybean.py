@@ -9,11 +9,11 @@ for itself. It exits non-zero unless the tuned fusion is the most accurate of th
 """
 
 import os
-import sys
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from targets import at_least, finish
 
 import anticip as ac
 from anticip.cases.evaluation import METHODS, Trials
@@ -99,4 +99,6 @@ if __name__ == "__main__":
             )
     print("\nA gain whose interval holds 0 may be chance.")
     network, cases, fused = right[1].mean(axis=1)
-    sys.exit(bool(fused <= max(network, cases)))
+    title = "Soybean: the tuned fusion's lead over the better of its parts (see its interval)"
+    at_least(title, 100 * (fused - max(network, cases)), 0, " points")
+    finish()

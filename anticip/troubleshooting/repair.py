@@ -175,6 +175,8 @@ def plan_repair(
     is not that of its `Lifetime`.
     """
     check_question("plan_repair", model)
+    if not isinstance(part, str):
+        raise AnticipError(f"plan_repair takes the name of one part, not {part!r:.80}.")
     with model.lock:
         node, now, unit = model.nodes[part], model.now, model.time_unit
     life, horizon = lifetime_of(node), positive(horizon, "horizon=")

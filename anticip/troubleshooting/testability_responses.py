@@ -88,7 +88,9 @@ def responses(
     parts = {name for name, node in nodes.items() if node.is_health}.difference(settings) | picked
     for name, node in nodes.items():
         if name in settings or (node.dynamics and not node.parents and name not in parts):
-            nodes[name] = static[name] = _set(static, node, findings.pop(name, 1.0))
+            nodes[name] = _set(static, node, findings.pop(name, 1.0))
+    coupled = [name for name in settings if static[name].parents]  # with others, through time
+    static |= {name: nodes[name] for name in settings if name not in coupled}
     above = {name: ancestors(nodes, [name]) & parts for name in parts}
 
     chances, exact = _chances(list(static.values()), chosen, above)
@@ -115,7 +117,7 @@ def responses(
     for column, node in enumerate(sensors):
         outcomes[:, column, : len(node.states)] = found[node.name].T
     seen = np.array([each @ found[name] for name, each in findings.items()])
-    unweighed = _unweighed(nodes, findings, picked, settings)
+    unweighed = coupled + _unweighed(nodes, findings, picked, settings)
     if shared:
         notes.append(f"Tests that depend on {listing(shared, 4)} in fact err together.")
     if unweighed:
