@@ -42,7 +42,7 @@ def record(script, text, rows, order):
     rows = [row for row in old if not row.endswith(f"| {script} |")] + rows
     rows.sort(key=lambda row: order.index(row.split("|")[-2].strip()))
     for name, content in [(f"{script}.py", text), ("targets", "\n".join([HEAD, *rows]))]:
-        page = block(name).sub(lambda _, content=content: f"\n{content}\n\n", page)
+        page = block(name).sub(lambda _, content=content: f"\n{content}\n\n", page, count=1)
     PAGE.write_text(page, "utf-8")
 
 
