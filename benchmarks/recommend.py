@@ -4,6 +4,7 @@ ANTICIP_CORPUS=folder python benchmarks/recommend.py
 
 The peer keeps one engine, asks only for the nodes that it needs, and makes as few inferences as we
 make lanes. It takes the faster of its two engines, and of supposing faults or supposing outcomes.
+Our turn has 50 cases, so that it is about as long as the peer's one, and as much of it runs cold.
 """
 
 import statistics
@@ -63,7 +64,7 @@ if __name__ == "__main__":
     findings = [name for name in leaves(model) if name not in DISEASES]
     for name in DISEASES + findings:
         model.update(name, role="fault" if name in DISEASES else "test")
-    cases = sampled_evidence(model, findings[:SEEN], 1 + ROUNDS * 5)
+    cases = sampled_evidence(model, findings[:SEEN], 1 + ROUNDS * TARGET)
     left, network = findings[SEEN:], to_pyagrum(model)
     peers = {}
     for kind in ENGINES:
