@@ -45,7 +45,11 @@ class Answering:
         """Catch up with the session, whose lock is held."""
         if self.is_solving:
             self.effort.renew()
-            self._solving.request()
+            session = self._session
+            if session.playback is None and (answer := self.solver.at_once(session.moment)):
+                self.answer = answer
+            else:
+                self._solving.request()
 
     def stop(self) -> None:
         """Do without an answer until the question changes."""

@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 
 class Job:
@@ -18,6 +19,7 @@ class Job:
         self._work, self._delay, self._rest, self._daemon = work, delay, rest, daemon
         self._lock = threading.Lock()
         self._wanted = self._running = False
+        self._holds = 0
         self._done = threading.Event()
         self._done.set()
 
@@ -25,16 +27,28 @@ class Job:
         with self._lock:
             self._wanted = True
             self._done.clear()
-            if not self._running:
-                self._start()
+            self._start_if_due()
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Begin no run meanwhile."""
+        with self._lock:
+            self._holds += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._holds -= 1
+                self._start_if_due()
 
     def wait(self, timeout: float | None = None) -> bool:
         """Wait until every request so far is served. Don't hold a lock that the work needs."""
         return self._done.wait(timeout)
 
-    def _start(self) -> None:
-        self._running = True
-        threading.Thread(target=self._run, daemon=self._daemon).start()
+    def _start_if_due(self) -> None:
+        if self._wanted and not (self._running or self._holds):
+            self._running = True
+            threading.Thread(target=self._run, daemon=self._daemon).start()
 
     def _run(self) -> None:
         time.sleep(self._delay)
@@ -49,5 +63,4 @@ class Job:
             time.sleep(self._rest)
             with self._lock:
                 self._running = False
-                if self._wanted:
-                    self._start()
+                self._start_if_due()

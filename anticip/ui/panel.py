@@ -35,13 +35,23 @@ def json_trait() -> Any:
     return traitlets.Unicode("null").tag(sync=True)
 
 
-_carriers: list[ipywidgets.Label] = []
+class _Carrier(anywidget.AnyWidget):
+    """Never shown, it holds the front end's code and styles for all the panels; see loader.ts."""
+
+    _esm = "export default {}"
+    value = traitlets.Unicode().tag(sync=True)
+
+    def __init__(self) -> None:
+        self._css = (STATIC / "workbench.css").read_text("utf-8")
+        super().__init__(value=(STATIC / "workbench.js").read_text("utf-8"))
 
 
-def _carrier() -> ipywidgets.Label:
-    """A widget, never shown, that holds the front end's code for all the panels; see loader.ts."""
+_carriers: list[_Carrier] = []
+
+
+def _carrier() -> _Carrier:
     if not _carriers or _carriers[0].comm is None:
-        _carriers[:] = [ipywidgets.Label((STATIC / "workbench.js").read_text("utf-8"))]
+        _carriers[:] = [_Carrier()]
     return _carriers[0]
 
 
@@ -55,12 +65,11 @@ class Panel(anywidget.AnyWidget):
 
     view = traitlets.Unicode().tag(sync=True)
     locked = json_trait()
-    carrier = traitlets.Instance(ipywidgets.Label).tag(sync=True, **ipywidgets.widget_serialization)
+    carrier = traitlets.Instance(_Carrier).tag(sync=True, **ipywidgets.widget_serialization)
 
     def __init__(self, session: Session) -> None:
         try:
             self._esm = (STATIC / "loader.js").read_text("utf-8")
-            self._css = (STATIC / "workbench.css").read_text("utf-8")
         except FileNotFoundError:
             raise AnticipError(
                 "The front end is not built. Run `npm ci && npm run build` in widgets/."
@@ -133,6 +142,10 @@ class Panel(anywidget.AnyWidget):
             self.refresh()
 
     def _received(self, _: object, message: dict[str, Any], buffers: list[memoryview]) -> None:
+        with self.session.untold():  # the panel that was clicked is drawn first
+            self._obey(message, buffers)
+
+    def _obey(self, message: dict[str, Any], buffers: list[memoryview]) -> None:
         session, reply = self.session, {"id": message.get("id"), "ok": False}
         # Leaving a field sends its text and then a selection, which must not hide an error.
         with session.reporting(clear=message["command"] != "select"):

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -189,6 +189,7 @@ class Session:
                     yield
             except BaseException:
                 self.moment, self.selection = before, selection
+                self._moved()
                 raise
             finally:
                 self._steps_open -= 1
@@ -232,6 +233,7 @@ class Session:
                     raise AnticipError(_LOCKED)
             except BaseException:
                 self.moment, self.selection, self._history = before
+                self._moved()
                 raise
 
     @property
@@ -277,6 +279,10 @@ class Session:
     def changed(self) -> None:
         """Have the observers called soon."""
         self._telling.request()
+
+    def untold(self) -> AbstractContextManager[None]:
+        """Call no observer meanwhile."""
+        return self._telling.held()
 
     def wait(self, timeout: float | None = None) -> bool:
         """Wait until the beliefs are worked out and the observers have been told."""

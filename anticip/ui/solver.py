@@ -2,6 +2,7 @@
 
 import itertools
 import threading
+import time
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Answer", "Moment", "Solver"]
 
+_INSTANT = 0.004  # seconds; a query this quick is not worth handing to another thread
 _HEAD_START = 0.2  # seconds that the answer at the cursor has before the whole course is begun
 
 
@@ -75,10 +77,11 @@ class Solver:
 
     def __init__(self) -> None:
         self._model = Model()
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._held: Moment | None = None  # what `_model` and `_prior` are of, answered or not
         self._prior: Beliefs | None = None
         self._prepared: Moment | None = None
+        self._is_instant = False  # of the prepared circuit
         self._last: Answer | None = None
         self._course: Course | None = None
         self._completing = Job(self._complete_course, delay=_HEAD_START, daemon=False)
@@ -105,6 +108,17 @@ class Solver:
                 self._last = Answer(moment, None, self._prior, error)
             return self._last
 
+    def at_once(self, moment: Moment) -> Answer | None:
+        """The answer, if it is sure to take no time."""
+        if not self._lock.acquire(blocking=False):
+            return None
+        try:
+            is_ready = self._prepared and _share_circuit(self._prepared, moment)
+            is_instant = is_ready and self._is_instant and not moment.chronicle.entries
+            return self.solve(moment) if is_instant else None
+        finally:
+            self._lock.release()
+
     def serves(self, moment: Moment) -> bool:
         """Whether the work in hand is needed for a moment. Every click needs the prior."""
         held = self._held
@@ -117,7 +131,7 @@ class Solver:
         return self._held is not None and _share_circuit(self._held, moment)
 
     def prepare(self) -> None:
-        """Ask the last moment's circuit once more: a large one is made fast for its second use."""
+        """Ask the last moment's circuit again: a large one is made fast for its second use."""
         with self._lock, suppress(AnticipError):
             held = self._held
             if held is None or (self._prepared and _share_circuit(self._prepared, held)):
@@ -125,8 +139,10 @@ class Solver:
             static, _ = static_view(self._model, held.chronicle.cursor, held.chronicle.single_fault)
             ready = compiled(static, frozenset(held.forced))
             if is_narrow(ready):
-                ready.circuit.posteriors(np.ones((1, ready.layout.width)), promptly=True)
-                self._prepared = held
+                for _ in ("to lower it", "to time it"):
+                    start = time.perf_counter()
+                    ready.circuit.posteriors(np.ones((1, ready.layout.width)), promptly=True)
+                self._prepared, self._is_instant = held, time.perf_counter() - start < _INSTANT
 
     def course(self, moment: Moment, times: Floats, names: Collection[str]) -> Beliefs:
         """The forecast at rising times, of the named nodes at least."""

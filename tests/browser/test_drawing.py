@@ -88,3 +88,35 @@ def test_a_reload_restores_the_view_and_the_saved_notebook_has_a_current_picture
     expect(n.page.locator(".react-flow__viewport")).to_have_attribute("style", view)
     n.bar("Puddle", "yes").click()
     expect(n.figure("Seal", "leaking")).to_have_text("2.0%")
+
+
+ENDLESS = """
+import threading
+from anticip import progress
+from anticip.ui import solver
+
+may_end = threading.Event()
+
+def slow(*args, **keywords):
+    while not may_end.wait(0.02):
+        progress.tell("Compiling", 0.25)
+    return ac.infer(*args, **keywords)
+
+w.session.wait()
+solver.infer = slow
+w.model.update("Puddle", leak=0.5)
+"""
+
+
+def test_a_slow_answer_shows_progress_and_holds_up_no_drawing(notebook):
+    n = notebook
+    n.run("import anticip as ac; w = ac.Workbench(ac.examples.load('cooling')); w")
+    n.python(ENDLESS)
+    expect(n.workbench.get_by_label("Compiling")).to_have_attribute("value", "0.25")
+    n.add("Hose", 30, 30)
+    n.button("Stop").click()
+    expect(n.figure("Puddle", "yes")).to_have_text("–")
+    n.python("may_end.set()")
+    n.button("Go on").click()
+    expect(n.figure("Puddle", "yes")).to_contain_text("%")
+    expect(n.workbench.locator(".ac-progress, [data-stale]")).to_have_count(0)

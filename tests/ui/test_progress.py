@@ -52,6 +52,7 @@ def work(monkeypatch):
 @pytest.fixture
 def solving(bench, work, monkeypatch):
     bench.session.wait()
+    monkeypatch.setattr(bench.session.solver, "at_once", lambda moment: None)
     monkeypatch.setattr(solver, "infer", lambda *a, **k: (work(), ac.infer(*a, **k))[1])
     return work
 
@@ -169,3 +170,16 @@ def test_an_idle_workbench_lowers_its_circuit_before_the_first_click(monkeypatch
     bench.evidence["Fan"] = "stalled"
     assert_right(bench)
     bench.close()
+
+
+def test_a_prepared_circuit_answers_a_click_on_the_spot(bench, monkeypatch):
+    monkeypatch.setattr(solver, "_INSTANT", 1e6)
+    bench.model.update("Puddle", leak=0.5)
+    bench.session.wait()
+    bench.session.solver.prepare()
+    with bench.session.lock:  # which a background solve would need
+        bench.evidence["Puddle"] = "yes"
+        assert not bench.session.is_solving
+        bench.model.update("Puddle", leak=0.2)
+        assert bench.session.is_solving
+    assert_right(bench)

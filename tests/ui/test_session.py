@@ -68,6 +68,7 @@ def test_slow_inference_holds_up_no_edit_and_the_newest_answer_arrives(bench, sh
         assert proceed.wait(30)
         return ac.infer(*args, **keywords)
 
+    monkeypatch.setattr(bench.session.solver, "at_once", lambda moment: None)
     monkeypatch.setattr(solver, "infer", slow)
     bench.canvas.clamp("Fan", "stalled")
     assert started.wait(30)

@@ -1,13 +1,14 @@
 // How far slow work has come, with a way to stop it; see effort.py.
-import { useEffect, useState } from "react";
+import { type Ref, useEffect, useState } from "react";
 import { useBridge } from "./bridge";
 import { Button } from "./controls";
 import type { News } from "./types";
 
+type Props = { label: string; news: News; ref?: Ref<HTMLElement> };
 const QUIET = 500; // milliseconds; what is done sooner shows no progress
 
 /** Mount it while the work goes on. `label` stands in for the stage until there is news. */
-export function Progress({ label, news }: { label: string; news: News }) {
+export function Progress({ label, news, ref }: Props) {
   const bridge = useBridge();
   const [isLate, setLate] = useState(false);
   useEffect(() => {
@@ -17,7 +18,7 @@ export function Progress({ label, news }: { label: string; news: News }) {
   const [stage, share] = news?.[1] ? news : [label, undefined];
   return (
     isLate && (
-      <span className="ac-progress">
+      <span ref={ref} className="ac-progress">
         <span>{stage}…</span>
         <progress aria-label={stage} value={share} />
         <Button onClick={() => bridge.call("stop")}>Stop</Button>

@@ -1,6 +1,6 @@
 // The link to a Python `Panel`: JSON traits come down, and commands go up.
 import type { AnyModel } from "@anywidget/types";
-import { createContext, use, useCallback, useSyncExternalStore } from "react";
+import { createContext, use, useCallback, useMemo, useSyncExternalStore } from "react";
 
 export type Reply<T> = { id: string; ok: boolean; result: T };
 const PATIENCE = 3000; // milliseconds without a reply, after which the user is told
@@ -74,6 +74,12 @@ export function usePicked<T, U>(trait: string, pick: (value: T) => U): U {
 
 export function useTrait<T>(trait: string): T {
   return usePicked(trait, (value: T) => value);
+}
+
+/** Follow a part of a trait that is more than a plain value, comparing it as JSON. */
+export function usePart<T, U>(trait: string, pick: (value: T) => U): U {
+  const text = usePicked(trait, (value: T) => JSON.stringify(pick(value)));
+  return useMemo(() => JSON.parse(text), [text]);
 }
 
 /** Whether the workbench refuses edits. The class `ac-editing` hides a control when it does. */

@@ -1,8 +1,8 @@
 import { Handle, type NodeProps, Position } from "@xyflow/react";
 import { Maximize2, Plus } from "lucide-react";
-import { type CSSProperties, createContext, memo, use, useMemo } from "react";
+import { type CSSProperties, createContext, memo, use } from "react";
 import { Belief } from "../Belief";
-import { useBridge, useLocked, usePicked } from "../bridge";
+import { useBridge, useLocked, usePart, usePicked } from "../bridge";
 import { classes, Field, isEnter, Tool } from "../controls";
 import type { Card, Marks, Reading, Readings } from "../types";
 import type { CardNode } from "./graph";
@@ -18,7 +18,7 @@ function takeFocus(input: HTMLInputElement | null) {
   input?.select();
 }
 
-function Head({ card }: { card: Card }) {
+const Head = memo(({ card }: { card: Card }) => {
   const bridge = useBridge();
   const [renaming, setRenaming] = use(Renaming);
   const isLocked = useLocked();
@@ -59,13 +59,14 @@ function Head({ card }: { card: Card }) {
       )}
     </div>
   );
-}
+});
 
 // A card follows its own reading, so a click draws only the cards whose bars have moved.
 function Face({ card }: { card: Card }) {
   const bridge = useBridge();
-  const text = usePicked("readings", (all: Readings) => JSON.stringify(all[card.id]));
-  const reading: Reading = useMemo(() => JSON.parse(text ?? '{"bars":[]}'), [text]);
+  const reading = usePart("readings", (all: Readings) =>
+    Object.hasOwn(all, card.id) ? (all[card.id] as Reading) : { bars: [] },
+  );
   const look = usePicked("marks", (marks: Marks | null) =>
     marks && Object.hasOwn(marks.looks, card.id) ? marks.looks[card.id] : undefined,
   );

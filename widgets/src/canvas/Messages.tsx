@@ -94,6 +94,13 @@ export function MarksLegend() {
   );
 }
 
+/** Fade the bars while an element is shown. With `:has`, every click would restyle them all. */
+function fade(element: HTMLElement | null) {
+  const board = element?.closest(".ac-board");
+  board?.setAttribute("data-stale", "");
+  return () => board?.removeAttribute("data-stale");
+}
+
 export function StatusLine({ camera, openDialog }: Props & { camera: Camera }) {
   const bridge = useBridge();
   const flow = useReactFlow();
@@ -156,7 +163,7 @@ export function StatusLine({ camera, openDialog }: Props & { camera: Camera }) {
         </span>
       )}
       <span className="ac-solving" data-on={status.solving}>
-        {status.solving && <Progress label="Updating beliefs" news={status.news} />}
+        {status.solving && <Progress ref={fade} label="Updating beliefs" news={status.news} />}
         {status.stopped && <Stopped />}
       </span>
       <Tool icon={Minus} label="Zoom out" keys="−" onClick={() => flow.zoomOut()} />

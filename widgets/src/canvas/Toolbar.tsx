@@ -17,7 +17,7 @@ import {
   UnfoldVertical,
 } from "lucide-react";
 import type { MouseEvent } from "react";
-import { useBridge, useTrait } from "../bridge";
+import { useBridge, usePart, useTrait } from "../bridge";
 import { download, Tool } from "../controls";
 import { Search } from "../Search";
 import { focusCentre, signal } from "../signals";
@@ -33,7 +33,8 @@ type Props = { actions: Actions; openDialog: (name: DialogName) => void; focusSt
 
 export function Toolbar({ actions, openDialog, focusStage }: Props) {
   const bridge = useBridge();
-  const status = useTrait<Status>("status");
+  // Not the count of findings, which would have every click draw the toolbar again.
+  const status = usePart("status", (all: Status) => ({ ...all, findings: 0 }));
   const { names } = useTrait<Scene>("scene");
   // A button that turns itself off would drop the focus, so the canvas takes it.
   const then = (act: () => unknown) => () => {
