@@ -114,6 +114,8 @@ class Reader:
         synthetic = saved.synthetic or (False,) * size
         if any(len(each) != size for each in (*texts, synthetic)):
             raise broken
+        if any(each.relevance for each in saved.confirmed):  # only findings have one
+            raise broken
         columns = loaded(saved.findings), loaded(saved.confirmed)
         told = np.array([any(each) for each in zip(*texts, strict=True)], bool)
         for held in states.values():

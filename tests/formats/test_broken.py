@@ -64,6 +64,7 @@ def refusal(path, text):
         (PUMP, '["coil"]', '["coils"]', 132, "Did you mean 'coil'"),
         (PUMP, '["coil"]', '["motor"]', 132, "have 2 matrices. Give them 3"),
         (PUMP, "[2.0, -2.0]", "[1.7e308, 0]", 151, "finite numbers only, up to"),
+        (FAN, '"seized","rows":[1]', '"seized","rows":[1],"relevance":[2]', 46, "don't fit"),
         (FAN, '"South 1"', '" "', 46, "don't fit together"),
         (FAN, '"rows":[0,1],"relevance":[1.0,2.0]', '"rows":[2]', 46, "don't fit together"),
     ],
