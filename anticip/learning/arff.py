@@ -8,10 +8,10 @@ from typing import Any
 
 import arff
 import pandas as pd
-from bs4.dammit import UnicodeDammit
 
 from anticip.errors import FileError
 from anticip.saving import read_file
+from anticip.tables.delimited import decode
 from anticip.tables.reading import MAX_FILE_BYTES
 from anticip.tables.sheet import MAX_CELLS
 
@@ -34,14 +34,13 @@ class _Decoder(arff.ArffDecoder):  # type: ignore[misc]
 
 def read_arff(path: Path, encoding: str | None) -> pd.DataFrame:
     """A nominal attribute is a categorical column, with its values in the order declared."""
-    data, tried = read_file(path, MAX_FILE_BYTES), [encoding] if encoding else []
-    text = UnicodeDammit(data, tried, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    text, _ = decode(path.name, read_file(path, MAX_FILE_BYTES), encoding)
     line = 0
 
     def lines() -> Iterator[str]:
         """The library splits only at spaces, and a long run of them takes it quadratic time."""
         nonlocal line
-        for each in (text or "").splitlines():
+        for each in text.splitlines():
             line += 1
             yield " ".join(each.split())
 

@@ -14,7 +14,8 @@ import xarray as xr
 from anticip.errors import AnticipError, listing, suggestion
 from anticip.monitors.tape import Array
 from anticip.monitors.texts import code, is_code, meaning
-from anticip.tables import Question, fold, readings
+from anticip.tables import Question, as_text, fold, readings
+from anticip.tables.cells import tidy
 
 _NEGATIVE = re.compile(r"\(([\d.,]+)\)|([\d.,]+)-")
 # Not a multiplier, as in 1.5k, nor the rest of 0xFF.
@@ -172,7 +173,10 @@ def _plain_numbers(cells: list[Any], mark: str) -> Array | None:
 
 def _number(cell: object, mark: str | None, text: bool, units: set[str]) -> float:
     if isinstance(cell, Real | np.bool_):
-        return float(cell)
+        try:
+            return float(cell)
+        except OverflowError:
+            raise Question("this number is too large to hold. Correct it.") from None
     cell = str(cell).strip()
     if negative := _NEGATIVE.fullmatch(cell):
         cell = "-" + (negative[1] or negative[2])
@@ -197,7 +201,7 @@ def _number(cell: object, mark: str | None, text: bool, units: set[str]) -> floa
     if not text and meaning(cell) is None:
         raise Question(
             f"{cell[:40]!r} is not a number. Empty the cell, or if the column holds text, "
-            f'compare it with text, as in == "{cell[:40]}".'
+            f'compare it with text, as in == "{as_text(tidy(cell[:40]))}".'
         )
     return code(cell)
 

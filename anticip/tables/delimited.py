@@ -20,14 +20,11 @@ _SAMPLE_ROWS = 200
 _SAYS_SEPARATOR = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 
 
-def read_delimited(
-    file: str, data: bytes, encoding: str | None, separator: str = "", skipped: int = 0
-) -> Sheet:
-    """For a later piece of a file, the `separator` is known and some lines were `skipped`."""
+def decode(file: str, data: bytes, encoding: str | None) -> tuple[str, str]:
+    """A table's text, and the encoding that it is in."""
     if not data:
-        return Sheet(file, [])
+        return "", "utf-8"
     decoded = UnicodeDammit(data, [encoding] if encoding else [], user_encodings=_ENCODINGS)
-    used = decoded.original_encoding or "utf-8"
     misfit = decoded.contains_replacement_characters or (encoding and decoded.tried_encodings[1:])
     if decoded.unicode_markup is None or misfit:
         raise Question(
@@ -35,7 +32,17 @@ def read_delimited(
             "Save it as xlsx or as CSV UTF-8, or pass its encoding=.",
             "encoding",
         )
-    lines = io.StringIO(decoded.unicode_markup, newline=None).readlines() or [""]
+    return decoded.unicode_markup, decoded.original_encoding or "utf-8"
+
+
+def read_delimited(
+    file: str, data: bytes, encoding: str | None, separator: str = "", skipped: int = 0
+) -> Sheet:
+    """For a later piece of a file, the `separator` is known and some lines were `skipped`."""
+    if not data:
+        return Sheet(file, [])
+    text, used = decode(file, data, encoding)
+    lines = io.StringIO(text, newline=None).readlines() or [""]
     if re.match(r"\s*<(!doctype|html|table|\?xml)", lines[0], re.IGNORECASE):
         raise FileError(f"{file} holds HTML or XML. Open it in a spreadsheet and save it as xlsx.")
     said = _SAYS_SEPARATOR.fullmatch(lines[0])

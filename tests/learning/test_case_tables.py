@@ -121,6 +121,14 @@ def test_faulty_or_huge_arff_is_refused(tmp_path, kind, row, said):
         read_table(saved(tmp_path, f"@relation r\n@attribute a {kind}\n@data\n{row}\n", "a.arff"))
 
 
+def test_arff_in_another_encoding_than_stated_is_refused(tmp_path):
+    (path := tmp_path / "a.arff").write_bytes(
+        b"@relation r\n@attribute a string\n@data\n\x81\x8d\n"
+    )
+    with pytest.raises(ac.FileError, match="nor text in utf-8"):
+        read_table(path, encoding="utf-8")
+
+
 def test_soybean(corpus):
     states = read_table(corpus / "cases" / "soybean.arff").states
     assert (states.shape, states["class"].nunique()) == ((683, 36), 19)

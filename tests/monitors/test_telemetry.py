@@ -193,3 +193,10 @@ def test_day_counts_under_another_title_are_not_taken_for_seconds():
     for step in (1, 0.1, 0.0025):
         seconds = days | {"time": 45372.5 + step * np.arange(9)}
         assert monitor("time", seconds).verdict[1] == pytest.approx(step)
+
+
+@pytest.mark.parametrize("cell", [10**400, "\udc80x"], ids=["huge", "half a character"])
+def test_a_cell_that_no_file_could_hold_gets_a_printable_error(cell):
+    with pytest.raises(AnticipError, match="row 1, column 'x'") as caught:
+        monitor("x > 1", pd.DataFrame({"time": [0, 1], "x": pd.Series([1, cell], dtype=object)}))
+    assert str(caught.value).isascii()
