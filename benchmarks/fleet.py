@@ -8,11 +8,11 @@ flight for each unit. The loop's cost for a unit does not depend on how many fol
 the first few, which must agree with the fleet's.
 """
 
-import sys
 import time
 
 import numpy as np
 import pandas as pd
+import targets
 from distributed import Client, LocalCluster
 from replay import ageing
 
@@ -70,7 +70,7 @@ def timed(job, *arguments):
 
 
 def main():
-    few, fleets, missed = Fleet(LOOPED), [Fleet(size) for size in SIZES], False
+    few, fleets, measured = Fleet(LOOPED), [Fleet(size) for size in SIZES], {}
     print("| Question | Units | Fleet | A unit | Faster than a loop | On two Dask workers |")
     print("|---|---|---|---|---|---|")
     with (
@@ -83,7 +83,7 @@ def main():
         ) as cluster,
         Client(cluster) as client,
     ):
-        for verb, target in TARGETS.items():
+        for verb in TARGETS:
             for each in (None, client):  # the first call imports and compiles
                 found = few.together(verb, each)
             alone, looped = timed(list, few.looped(verb))
@@ -96,14 +96,18 @@ def main():
                 )
                 np.testing.assert_allclose(there.log_evidence, here.log_evidence, atol=1e-12)
                 costs.append(seconds / size)
-                speedup, last = looped / LOOPED / costs[-1], size == SIZES[-1]
+                speedup = looped / LOOPED / costs[-1]
                 print(
                     f"| {verb} | {size:,} | {seconds:.3f} s | {costs[-1] * 1e3:.2f} ms | "
-                    f"{speedup:.1f}{f' (target {target})' * last} | {shared:.3f} s |"
+                    f"{speedup:.1f} | {shared:.3f} s |"
                 )
-            missed |= speedup < target or costs[-1] > MOST_GROWTH * costs[-2]
-    return int(missed)
+            measured[verb] = speedup, costs[-1] / costs[-2]
+    print()
+    for verb, (speedup, growth) in measured.items():
+        targets.at_least(f"A {verb} of 1,000 units, against a loop", speedup, TARGETS[verb])
+        targets.at_most(f"A unit's {verb} among 1,000, against among 100", growth, MOST_GROWTH)
+    targets.finish()
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -72,8 +73,11 @@ class Wiring:
         self.asked = {key: int(self.kept.searchsorted(place)) for key, place in places.items()}
         self.log = int(self.kept.searchsorted(self.solver.log))
         self._wanted = self.kept.searchsorted(values), self.kept.searchsorted(errors)
-        self.first = self.solver.unobserved(self.kept)
+
+    @cached_property
+    def first(self) -> Floats:
         """What stands for the posteriors before the first sample."""
+        return self.solver.unobserved(self.kept)
 
     def _costly(self) -> list[int]:
         """The columns that would take long to work out again, and are likely to be asked for."""
@@ -98,7 +102,7 @@ class Wiring:
         twin.model = Model.from_snapshot(with_ages(self.model.snapshot(), ages))
         twin.solver = self.solver.aged(twin.model)
         if self.asked:
-            twin.first = twin.solver.unobserved(self.kept)
+            vars(twin).pop("first", None)
         return twin
 
     def forget(self) -> None:

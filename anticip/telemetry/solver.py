@@ -1,6 +1,7 @@
 """The posteriors for patterns of evidence, at the times of samples."""
 
 import copy
+from functools import cached_property
 
 import numpy as np
 
@@ -29,7 +30,7 @@ class Solver:
         self._patterns, self._settings, self._now = patterns, settings, model.now
         self.width = self.log = patterns.layout.width
         self.ages = any(node.dynamics for node in model.nodes.values())
-        self.exact = True
+        self._model, self.exact = model, True
         self.forget()
         self._start: Compiled | None = None
         if not self.ages:
@@ -48,10 +49,16 @@ class Solver:
         """For the same model at other ages. Nothing is planned again."""
         twin = copy.copy(self)
         twin.forget()
-        twin._priors = Priors(model.snapshot(), self._ready)
+        twin._model = model
+        vars(twin).pop("_priors", None)
         if self._start:
             twin._start = Compiled(Layout(still(model).nodes.values()), 0, self._start)
         return twin
+
+    @cached_property
+    def _priors(self) -> Priors:
+        """Those of an `aged` twin wait to be needed, since a worker may do all its solving."""
+        return Priors(self._model.snapshot(), self._ready)
 
     def forget(self) -> None:
         """Follow `Patterns.forget`."""

@@ -60,6 +60,8 @@ def with_ages(snapshot: Snapshot, ages: Ages) -> Snapshot:
 
 def read_ages(source: AgeTable, snapshot: Snapshot, unit: str | None) -> FleetAges:
     """A column "age" stands for each part that has no cell of its own. `unit` names a column."""
+    if not isinstance(unit, str | None):
+        raise AnticipError(f"unit= is the title of the column of units, not {unit!r:.80}.")
     parts = [node.name for node in snapshot.nodes if isinstance(node.dynamics, Lifetime)]
     if not parts:
         raise AnticipError(

@@ -1,6 +1,8 @@
 """A fleet's work, here or on a cluster. Nothing imports Dask: a client brings it along."""
 
+import ctypes
 import itertools
+import os
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,6 +14,8 @@ from anticip.errors import AnticipError
 Unit = TypeVar("Unit")
 Found = TypeVar("Found")
 _SHARES_A_THREAD = 2  # each share compiles the model, so they are few
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # of glibc's mallopt
+_USUAL_MMAP, _LARGEST_MMAP = 2**17, 2**25
 
 
 def shared_out(
@@ -30,13 +34,33 @@ def shared_out(
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")  # the units' data, sent once
         futures = [
-            client.submit(partial(job, units[start:stop]), pure=False)
+            client.submit(partial(_keeping_memory, job, units[start:stop]), pure=False)
             for start, stop in itertools.pairwise(edges)
         ]
     try:
         return [each for share in client.gather(futures) for each in share]
     finally:
         client.cancel(futures)
+
+
+def _keeping_memory(
+    job: Callable[[Sequence[Unit]], list[Found]], units: Sequence[Unit]
+) -> list[Found]:
+    """Dask has glibc give each large array back to the system, and fault the next one in anew.
+
+    That costs more than the job itself, so for its duration the usual thresholds hold.
+    """
+    trim, mmap = (os.environ.get(f"MALLOC_{each}_THRESHOLD_", "") for each in ("TRIM", "MMAP"))
+    mallopt = os.name == "posix" and getattr(ctypes.CDLL(None), "mallopt", None)
+    if not (mallopt and trim.isdecimal()) or mmap:
+        return job(units)
+    mallopt(_MMAP_THRESHOLD, _LARGEST_MMAP)
+    mallopt(_TRIM_THRESHOLD, 2 * _LARGEST_MMAP)
+    try:
+        return job(units)
+    finally:
+        mallopt(_MMAP_THRESHOLD, _USUAL_MMAP)
+        mallopt(_TRIM_THRESHOLD, int(trim))
 
 
 @contextmanager
