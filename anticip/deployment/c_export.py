@@ -1,7 +1,9 @@
 """`export_c`: the folder that is handed to those who write the embedded software."""
 
 import os
+import unicodedata
 import warnings
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,14 +21,17 @@ from anticip.inference.layout import Layout
 from anticip.inference.static import check_question
 from anticip.learning.sampling import sample
 from anticip.model import Model
+from anticip.model.keywords import names
 from anticip.monitors.durations import Duration
-from anticip.saving import replace_file
+from anticip.saving import expanded, replace_file
 from anticip.tables.writing import table_bytes
 from anticip.temporal.history import time_of
 from anticip.temporal.look import infer, static_view
 
 _CASES = 20
 _MARK = b"/* Written by anticip"
+_BESIDE = b"/* Exported beside this file: "
+_LONGEST_PREFIX = 16
 _UNSEEN = 0.3  # the share of the sample cases' findings that are left out
 
 
@@ -72,9 +77,12 @@ def export_c(
     check_question("export_c", model)
     if not model.nodes:
         raise AnticipError("The model is empty, so there is nothing to export. Add nodes first.")
-    model, folder = model.copy(), Path(folder).expanduser()
-    single = single_fault if isinstance(single_fault, bool | str) else tuple(single_fault)
-    prefix = identifiers([str(name or model.name).lower()])[0].lower()[:16]
+    if not isinstance(folder, str | os.PathLike) or "\0" in str(folder):
+        raise FileError(f"export_c takes the path of a folder, not {folder!r:.80}.")
+    model, folder, prefix = model.copy(), expanded(folder), _prefix(str(name or model.name))
+    single = single_fault
+    if not isinstance(single, bool):
+        single = names(single, "node", "single_fault=")
     layout = Layout(model.nodes.values())
     circuit = CCircuit(layout, *static_view(model, at, single))
     watch = model.snapshot().watch
@@ -90,13 +98,13 @@ def export_c(
     if any(node.dynamics for node in model.nodes.values()):
         time = model.now if at is None else time_of(at, "at=")
         moment = f"The priors are those at time {time!r}, in the model's unit. They do not age."
-    names = pd.Series(spec.names, name="c2po").rename_axis("model").to_frame()
+    renamed = pd.Series(spec.names, name="c2po").rename_axis("model").to_frame()
     contents = {
         ".c": circuit.source(prefix, moment).encode(),
         "_selftest.c": _selftest(prefix, layout, cases, answers).encode(),
         "_samples.csv": table_bytes(_samples(layout, cases, answers), ".csv"),
         ".c2po": spec.text.encode(),
-        "_c2po_names.csv": table_bytes(names, ".csv") if spec.text else b"",
+        "_c2po_names.csv": table_bytes(renamed, ".csv") if spec.text else b"",
     }
     written = _write({folder / f"{prefix}{end}": data for end, data in contents.items()})
     if spec.left_out:
@@ -108,6 +116,16 @@ def export_c(
         )
     sizes = circuit.instructions, circuit.memory, circuit.constant_memory
     return Export(written, *sizes, spec.left_out)
+
+
+def _prefix(name: str) -> str:
+    """A name that loses letters ends in a checksum, so that two models' files stay apart."""
+    spelt = identifiers([name])[0].lower()
+    is_latin = all(x.isascii() for x in unicodedata.normalize("NFKD", name) if x.isalnum())
+    if is_latin and len(spelt) <= _LONGEST_PREFIX:
+        return spelt
+    checksum = zlib.crc32(name.encode(errors="replace")) % 2**16
+    return f"{spelt[: _LONGEST_PREFIX - 5].rstrip('_')}_{checksum:04x}"
 
 
 def _samples(layout: Layout, cases: pd.DataFrame, answers: Beliefs) -> pd.DataFrame:
@@ -142,19 +160,23 @@ def _selftest(prefix: str, layout: Layout, cases: pd.DataFrame, answers: Beliefs
 
 
 def _write(contents: dict[Path, bytes]) -> tuple[Path, ...]:
-    """The first file is the circuit. Empty ones are not written."""
-    first = next(iter(contents))
+    """The first file is the circuit, and ends with the names of the others. None is empty."""
+    first, *others = written = [path for path, data in contents.items() if data]
+    contents[first] += b"\n%s%s */\n" % (_BESIDE, " ".join(x.name for x in others).encode())
     try:
         first.parent.mkdir(parents=True, exist_ok=True)
-        there = [path for path, data in contents.items() if data and path.exists()]
-        is_ours = first.exists() and first.read_bytes().startswith(_MARK)
-        if there and not is_ours:
+        earlier = first.read_bytes() if first.exists() else b""
+        listed = [first.name.encode(), *earlier.rpartition(_BESIDE)[2][:1000].split()]
+        ours = [x for x in contents if earlier.startswith(_MARK) and x.name.encode() in listed]
+        if foreign := [path for path in written if path.exists() and path not in ours]:
             raise FileError(
-                f"{there[0]} is not from an earlier export. Choose another folder or name."
+                f"{foreign[0]} is not from an earlier export. Choose another folder or name."
             )
-        for path, data in contents.items():
-            if data:
-                replace_file(path, data)
+        for path in ours:
+            if path not in written:
+                path.unlink(missing_ok=True)
+        for path in written:
+            replace_file(path, contents[path])
     except OSError as error:
         raise FileError(f"Cannot write in {first.parent}: {error.strerror}.") from None
-    return tuple(path for path, data in contents.items() if data)
+    return tuple(written)

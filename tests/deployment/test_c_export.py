@@ -138,3 +138,23 @@ def test_only_an_earlier_export_is_replaced(tmp_path):
     with pytest.raises(ac.FileError, match="not from an earlier export"):
         ac.export_c(model, tmp_path)
     assert (tmp_path / "car.c").read_text() == "mine"
+
+
+def test_no_stale_monitors_stay_and_ones_own_do(tmp_path):
+    model = ac.examples.load("car")
+    model.bind("Starts", "rpm < 10")
+    assert len(ac.export_c(model, tmp_path).files) == 5
+    assert {*ac.export_c(model, tmp_path, monitors=False).files} == {*tmp_path.iterdir()}
+    (tmp_path / "car.c2po").write_text("mine")
+    ac.export_c(model, tmp_path, monitors=False)
+    with pytest.raises(ac.FileError, match="c2po is not from an earlier export"):
+        ac.export_c(model, tmp_path)
+    assert (tmp_path / "car.c2po").read_text() == "mine"
+
+
+def test_models_with_like_names_keep_their_own_files(tmp_path):
+    model = ac.examples.load("car")
+    for name in ("Hydraulic system, left", "Hydraulic system, right", "泵", "阀"):
+        model.describe(name=name)
+        ac.export_c(model, tmp_path)
+    assert len(list(tmp_path.glob("*_selftest.c"))) == 4
