@@ -278,6 +278,21 @@ def test_no_file_is_replaced_unasked(model, run):
     assert Path("out.csv").read_text().startswith("status,")
 
 
+def test_a_file_on_standard_input_is_an_input_too(model, run, monkeypatch):
+    Path("cases.csv").write_text("wet\nyes\n")
+    with Path("cases.csv").open() as file:
+        monkeypatch.setattr(sys, "stdin", file)
+        assert "is an input" in run("infer", MODEL, "-", "-o", "cases.csv", "--force", code=1).err
+
+
+def test_a_netcdf_file_that_cannot_grow_gets_a_message(model):
+    limited = ["sh", "-c", 'ulimit -f 16; exec "$@"', "sh", *COMMAND]
+    done = subprocess.run([*limited, "infer", MODEL, "-o", "x.nc"], capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "Cannot write x.nc: File too large" in done.stderr
+    assert os.listdir() == [MODEL]  # noqa: PTH208
+
+
 @pytest.mark.parametrize(
     ("words", "given", "code", "message"),
     [

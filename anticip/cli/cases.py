@@ -23,7 +23,7 @@ from anticip.errors import (
 )
 from anticip.inference.evidence import likelihood
 from anticip.learning.matching import node_names
-from anticip.learning.table import CaseTable, _header, read_table
+from anticip.learning.table import CaseTable, header_of, read_table
 from anticip.model import Model
 from anticip.monitors.tape import Array
 from anticip.tables import choose_sheet, label_text
@@ -79,13 +79,13 @@ def _from_table(inflow: Inflow, model: Model, options: argparse.Namespace) -> It
     names = node_names(model)
     if inflow.kind == "workbook":
         sheets = inflow.workbook()
-        sheet = choose_sheet(sheets, options.sheet, lambda s: _header(s, names)[0] > 0, "cases")
+        sheet = choose_sheet(sheets, options.sheet, lambda s: header_of(s, names)[0] > 0, "cases")
         yield _of_table(read_table(sheet, model), model, options)
         return
     pieces, begun = Pieces(inflow), False
     while (is_new := pieces.more()) or not begun:
         sheet = pieces.sheet()
-        score, top = _header(sheet, names)
+        score, top = header_of(sheet, names)
         is_sure = score and top + 1 < len(sheet.rows)
         if begun or is_sure or not is_new or len(sheet.rows) > _HEADER_LINES:
             if not begun and next(sheet.used_rows(), None) is None:

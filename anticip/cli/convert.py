@@ -58,6 +58,7 @@ def run(options: argparse.Namespace) -> int:
     if suffix not in (known := [*WRITERS, *_OTHERS]):
         options.error(f"cannot write {suffix!r}. The formats are {listing(known, most=20)}")
     with tempfile.TemporaryDirectory(prefix="anticip-") as folder:
+        inputs = [options.model]
         if options.model == "-":
             options.model = _spooled(Path(folder) / f"stdin{_suffix(options.source)}")
         if options.output == "-":
@@ -65,7 +66,7 @@ def run(options: argparse.Namespace) -> int:
             with path.open("rb") as file:
                 shutil.copyfileobj(file, sys.stdout.buffer)
         else:
-            with outputs.staged(options.output, options.force, [options.model]) as path:
+            with outputs.staged(options.output, options.force, inputs) as path:
                 _write(_read(options), path)
     return 0
 

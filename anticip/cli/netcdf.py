@@ -4,6 +4,7 @@ import errno
 import itertools
 import os
 import shutil
+import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ import h5py  # type: ignore[import-untyped]
 import numpy as np
 
 from anticip.cli.answers import STATUSES, Answers, Heading
+from anticip.errors import FileError
 from anticip.monitors.tape import Array
 
 _CHUNK_NUMBERS, _CHUNK_ROWS = 2**15, 2**12
@@ -24,6 +26,9 @@ def write_netcdf(path: Path, heading: Heading, answers: Iterable[Answers]) -> No
     """Users' names go into coordinates, where any text is allowed."""
     along = "time" if heading.row == "sample" else heading.row
     outcomes = [(node.name, state) for node in heading.nodes for state in node.states]
+    if path.exists() and not path.is_file():
+        raise FileError(f"netCDF cannot go to a device or a pipe, as {path} is. Name a file.")
+    _check_room(path, 0)
     with h5netcdf.File(path, "w", rdcc_nbytes=_CACHE) as file:
         file.dimensions = {along: None, "outcome": len(outcomes)}
         file.attrs["model"], count, approximate = heading.model, 0, False
@@ -46,15 +51,28 @@ def write_netcdf(path: Path, heading: Heading, answers: Iterable[Answers]) -> No
                 _describe(
                     file, along, [each.name.lstrip("/") for each in variables[len(columns) :]]
                 )
-            # HDF5 cannot close a file after a failed write, and takes the process down with it.
-            if shutil.disk_usage(path).free < _RESERVE + sum(x.nbytes for x in columns.values()):
-                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            texts = (each for _, column in labels if column.dtype.kind == "O" for each in column)
+            _check_room(path, sum(x.nbytes for x in columns.values()) + 4 * sum(map(len, texts)))
             file.resize_dimension(along, stop := count + len(rows.values))
             every = [*columns.values(), *(column for _, column in labels)]
             for variable, column in zip(variables, every, strict=True):
                 variable[count:stop] = _stored(column)
             count, approximate = stop, approximate or not rows.exact.all()
         file.attrs["approximate"] = int(approximate)
+
+
+def _check_room(path: Path, more: int) -> None:
+    """HDF5 cannot close a file after a failed write, and takes the process down with it.
+
+    So a scratch file meets a full disk, a quota or a limit on the size of files first.
+    """
+    size, more = path.stat().st_size if path.exists() else 0, more + _RESERVE
+    with tempfile.TemporaryFile(dir=path.parent, buffering=0) as scratch:
+        scratch.truncate(size + more)
+        if hasattr(os, "posix_fallocate"):
+            os.posix_fallocate(scratch.fileno(), size, more)
+        elif shutil.disk_usage(path.parent).free < more:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
 def _gathered(answers: Iterable[Answers]) -> Iterator[Answers]:

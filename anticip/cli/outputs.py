@@ -6,11 +6,12 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from anticip.errors import FileError, listing
+from anticip.saving import expanded
 
 _SUFFIXES = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".nc": "netcdf", ".txt": "text"}
 
@@ -33,7 +34,7 @@ def format_of(options: argparse.Namespace, formats: list[str], usual: str) -> st
 @contextmanager
 def staged(name: str, force: bool, inputs: Iterable[str | None]) -> Iterator[Path]:
     """A path to write to, whose file takes the real name if all goes well."""
-    given = Path(name).expanduser()
+    given = expanded(name)
     if given.exists() and not given.is_file() and not given.is_dir():
         yield given  # a device or a named pipe
         return
@@ -55,10 +56,18 @@ def staged(name: str, force: bool, inputs: Iterable[str | None]) -> Iterator[Pat
         ) from None
 
 
+def _is_same(target: Path, source: str) -> bool:
+    """Standard input may come from a file too."""
+    with suppress(OSError, AttributeError, ValueError):
+        found = os.fstat(sys.stdin.fileno()) if source == "-" else expanded(source).stat()
+        return os.path.samestat(target.stat(), found)
+    return False
+
+
 def _check_free(target: Path, name: str, force: bool, inputs: Iterable[str | None]) -> None:
     if not target.exists():
         return
-    if any(each and Path(each).exists() and target.samefile(each) for each in inputs):
+    if any(each and _is_same(target, each) for each in inputs):
         raise FileError(f"{name} is an input of this command. Give the output another name.")
     if target.is_dir() or not os.access(target, os.W_OK):
         raise FileError(f"{name} is a folder, or read-only. Give the output another name.")

@@ -220,8 +220,8 @@ def _raw(
             read_arff(path, encoding), path.name, lambda row: f"{path.name}, case {row + 1}"
         )
     sheets = [source] if isinstance(source, Sheet) else read_sheets(source, encoding=encoding)
-    chosen = choose_sheet(sheets, sheet, lambda each: _header(each, nodes)[0] > 0, "cases")
-    raw = _from_sheet(chosen, _header(chosen, nodes)[1])
+    chosen = choose_sheet(sheets, sheet, lambda each: header_of(each, nodes)[0] > 0, "cases")
+    raw = _from_sheet(chosen, header_of(chosen, nodes)[1])
     is_start = chosen.number(0) == 1  # and not a later piece of a stream
     if not (is_start and _starts_with_units(raw.frame, model, nodes)):
         return raw
@@ -258,7 +258,7 @@ def _kept(cases: CaseBase) -> pd.DataFrame:
     return pd.DataFrame(columns, cases.names)
 
 
-def _header(sheet: Sheet, nodes: Names | None) -> tuple[int, int]:
+def header_of(sheet: Sheet, nodes: Names | None) -> tuple[int, int]:
     """How many nodes the header names, and its row: titles and notes may come before it."""
 
     def scored() -> Iterator[tuple[int, int]]:
