@@ -8,11 +8,11 @@ Our turn has 50 cases, so that it is about as long as the peer's one, and as muc
 """
 
 import statistics
-import sys
 import time
 
 import numpy as np
 import pyagrum
+import targets
 from peers import bnlearn, leaves, sampled_evidence, to_pyagrum
 from scipy.special import rel_entr
 
@@ -91,5 +91,6 @@ if __name__ == "__main__":
         seconds = statistics.median(each)
         print(f"| {kind}, supposing {side} | {seconds * 1e3:.3g} ms | {seconds / own:.0f}× |")
     least = min(map(statistics.median, times.values())) / own
-    print(f"\n{least:.0f}× the fastest (target {TARGET})")
-    sys.exit(least < TARGET)
+    print()
+    targets.at_least("Ranking every test of hepar2, against pyAgrum", least, TARGET)
+    targets.finish()

@@ -3,9 +3,8 @@
 ANTICIP_CORPUS=folder python benchmarks/troubleshooting.py
 """
 
-import sys
-
 import numpy as np
+import targets
 from optimum import excess, small_system
 from peers import bnlearn
 
@@ -49,14 +48,14 @@ if __name__ == "__main__":
         )
         show(f"Power system, its own costs, {on_suspicion=}", found, ("look_ahead", "hybrid"))
     ratio = found.compare("look_ahead", "hybrid").ratio.item()
-    print(f"\nLook-ahead costs {ratio:.2f} of what the hybrid does (target {TARGET_RATIO}).\n")
 
-    print("| 30 small systems | Above the optimum, mean | Most |\n|---|--:|--:|")
+    print("\n| 30 small systems | Above the optimum, mean | Most |\n|---|--:|--:|")
     means = []
     for name, repairs in [("Noisy tests", False), ("Repairs on suspicion", True)]:
         above = np.array([excess(small_system(seed, repairs=repairs)) for seed in range(30)])
         means.append(above.mean())
-        print(
-            f"| {name} | {abs(above.mean()):.2%} (target {TARGET_EXCESS:.0%}) | {above.max():.2%} |"
-        )
-    sys.exit(bool(max(means) > TARGET_EXCESS or ratio > TARGET_RATIO))
+        print(f"| {name} | {abs(above.mean()):.2%} | {above.max():.2%} |")
+    print()
+    targets.at_most("Look-ahead's cost, against the hybrid's", ratio, TARGET_RATIO)
+    targets.at_most("Look-ahead above the optimum", 100 * max(means), 100 * TARGET_EXCESS, "%")
+    targets.finish()

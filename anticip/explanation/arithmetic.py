@@ -149,6 +149,8 @@ class ArithmeticCircuit:
 
     def parameter(self, node: str, state: object, given: Mapping[str, str] | None = None) -> Part:
         """θ of a state, given a state for each parent."""
+        if not isinstance(given, Mapping | None):
+            raise UnknownName(f"given must be a dict from parents to states, not {given!r:.80}.")
         return self._leaf("parameter", node, state, given or {})
 
     def _leaf(self, kind: Kind, name: str, state: object, given: Mapping[str, str]) -> Part:

@@ -14,6 +14,7 @@ from anticip.inference.choices import named
 from anticip.inference.derivatives import fitting_plan
 from anticip.inference.evidence import Evidence
 from anticip.inference.narrowing import Part
+from anticip.inference.static import check_question
 from anticip.model import Model
 
 if TYPE_CHECKING:
@@ -37,10 +38,10 @@ def joint(
     """
     import xarray as xr
 
-    if not nodes or isinstance(nodes, Mapping):
+    check_question("joint", model)
+    if nodes is None or isinstance(nodes, Mapping) or not (chosen := named(model, nodes, "nodes=")):
         raise AnticipError("joint needs some nodes: joint(model, evidence, nodes=['a', 'b']).")
     question = Question("joint", model, evidence, at, do, single_fault)
-    chosen = named(model, nodes, "nodes=")
     shape = [len(node.states) for node in chosen]
     if (size := math.prod(shape)) > MOST_ENTRIES or len(shape) > 32:
         raise TooWide(

@@ -46,7 +46,7 @@ def connected(
     check_question("d_separated", model)
     static, assumed = static_view(model, at, single_fault)
     nodes = static.nodes
-    cut = {node.name for node in named(model, do or (), "do=")}
+    cut = {node.name for node in named(model, () if do is None else do, "do=")}
     if isinstance(given, Mapping):
         weights = {name: likelihood(model.nodes[name], x) for name, x in given.items()}
         known = {name for name, each in weights.items() if np.count_nonzero(each) == 1}

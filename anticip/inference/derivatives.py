@@ -8,10 +8,9 @@ deterministic nodes have none.
 A derivative holds all the other entries still, so `values * slopes` are expected counts.
 """
 
-import copy
 import math
 from collections.abc import Container, Mapping, Sequence
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -181,14 +180,6 @@ class Derivatives:
             for (scope, table), end in zip(self._constants, ends, strict=True)
         ]
 
-    def with_values(self, values: Floats) -> Self:
-        """The same circuit with other parameters."""
-        other = copy.copy(self)
-        other.values = values
-        other._tables = other._flat()
-        other.circuit = self.circuit.with_numbers(other._factors())
-        return other
-
     def slopes(self, likelihoods: Floats, weights: Floats | None = None) -> tuple[Floats, Floats]:
         """Σ weight × ∂ log P(case) / ∂ value, laid out like `values`; and each log P(case).
 
@@ -216,10 +207,6 @@ class Derivatives:
             return slopes
         found = np.bincount(self._parameters, slopes[self._entries], len(self.values))
         return found.astype(float, copy=False)
-
-    def row_sums(self, numbers: Floats) -> Floats:
-        """For each entry of an array that is laid out like `values`, the sum of its row."""
-        return np.add.reduceat(numbers, self.row_starts).repeat(self.row_sizes)
 
     def keywords(self, values: Floats, nodes: Container[int] | None = None) -> dict[str, Any]:
         """For each node, the keywords of `Model.update` that give it these parameters."""

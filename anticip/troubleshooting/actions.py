@@ -15,6 +15,7 @@ from anticip.errors import AnticipError, listing, suggestion
 from anticip.inference.evidence import Evidence, describe
 from anticip.model import Deterministic, Model, Node, Table
 from anticip.troubleshooting.rules import KINDS, Kind
+from anticip.troubleshooting.testability_forcing import ancestors
 
 _MOST_KEPT = 8  # networks for different lists of repairs
 
@@ -33,23 +34,16 @@ class Action:
             raise AnticipError(
                 f"There is no action {self.kind!r}. They are {listing(KINDS)}.{hint}"
             )
+        if not isinstance(self.node, str):
+            raise AnticipError(f"An action takes the name of one node, not {self.node!r:.80}.")
 
     def __str__(self) -> str:
         return f"{self.kind} {self.node if self.state is None else describe(self.node, self.state)}"
 
 
-def _reached(links: Mapping[str, Sequence[str]], starts: Collection[str]) -> set[str]:
-    found, stack = set(starts), list(starts)
-    while stack:
-        new = set(links.get(stack.pop(), ())) - found
-        found |= new
-        stack += new
-    return found
-
-
 def upstream(nodes: Mapping[str, Node], names: Collection[str]) -> set[str]:
     """Some nodes and their ancestors."""
-    return _reached({name: node.parents for name, node in nodes.items()}, names)
+    return {*names, *ancestors(nodes, names)}
 
 
 def downstream(nodes: Mapping[str, Node], part: str, repaired: Collection[str] = ()) -> set[str]:
@@ -58,7 +52,12 @@ def downstream(nodes: Mapping[str, Node], part: str, repaired: Collection[str] =
     for name, node in nodes.items():
         for parent in () if name in repaired else node.parents:
             children.setdefault(parent, []).append(name)
-    return _reached(children, [part])
+    found, stack = {part}, [part]
+    while stack:
+        new = set(children.get(stack.pop(), ())) - found
+        found |= new
+        stack += new
+    return found
 
 
 class Aftermath(NamedTuple):

@@ -97,5 +97,5 @@ class Bench:
         for start in range(0, len(cases), size):
             some = cases[start : start + size]
             beliefs = self.question.ready.circuit.posteriors(some)[0]
-            joint = exact_joint(self.question, some, beliefs, parts, tests)
+            joint = exact_joint(self.question.ready.circuit, some, beliefs, parts, tests)
             yield from parts.sums(joint * parts.unhealthy[:, None], 1)

@@ -7,6 +7,7 @@ import pandas as pd
 from anticip.circuit.swarm import generator
 from anticip.errors import AnticipError, ImpossibleEvidence, ModelError, listing, suggestion
 from anticip.inference.evidence import Evidence
+from anticip.inference.one_case import one_case
 from anticip.inference.static import check_question
 from anticip.model import Model
 from anticip.temporal.look import infer
@@ -14,7 +15,6 @@ from anticip.troubleshooting import dealing
 from anticip.troubleshooting.actions import upstream
 from anticip.troubleshooting.coach import Coach, Kind, Move, chances
 from anticip.troubleshooting.debrief import Debrief
-from anticip.troubleshooting.question import one_case
 from anticip.troubleshooting.rules import Chosen, tests_of
 from anticip.troubleshooting.session import Troubleshooter
 

@@ -4,14 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from anticip.circuit.circuit import Circuit
 from anticip.circuit.factors import Floats
 from anticip.errors import AnticipError, TooWide
 from anticip.inference.narrowing import Part, Piece, observed
+from anticip.troubleshooting.culprits import by_culprit
 from anticip.troubleshooting.question import Columns, Question
 from anticip.troubleshooting.testability_forcing import propagate
 
 _MOST_PAIRS = 2**25  # of states; a few arrays of this size are held at once
 _MOST_PRODUCTS = 2**31  # for the whole batch: a second or two
+_FEW_PRODUCTS = 2**24
 _MOST_CORE_PRODUCTS = 2**28
 BATCH_NUMBERS = 2**22
 _ROUNDING = 1e-13
@@ -49,32 +52,43 @@ def pairs(question: Question, faults: Columns, tests: Columns) -> Pairs:
             f"{count:,} pairs of states, and at most {_MOST_PAIRS:,} are held. "
             "Choose fewer with faults= or tests=."
         )
-    base, plan = question.beliefs.values, question.ready.plan
+    base = question.beliefs.values
     if not count:
         return Pairs(faults, tests, np.zeros((len(faults.places), 0)), question.beliefs.exact)
     is_turned = len(tests.places) - len(tests.nodes) < len(faults.places) - len(faults.nodes)
     given, asked = (tests, faults) if is_turned else (faults, tests)
     lanes = np.count_nonzero(base[given.places]) - len(given.nodes)
-    if plan and question.method != "approximate":
-        if question.method == "exact" or lanes * plan.products <= _MOST_PRODUCTS:
-            joint = exact_joint(question, question.case[None], base[None], given, asked)[0]
-            return Pairs(faults, tests, joint.T if is_turned else joint, question.beliefs.exact)
+    ready, exact, single = question.ready, question.beliefs.exact, None
+    if not ready.plan or lanes * ready.plan.products > _FEW_PRODUCTS:
+        if (single := by_culprit(question, faults, tests)) and single[1]:
+            return Pairs(faults, tests, single[0], exact)
+        ready = untied.ready if single and (untied := ready.untied) and untied.ready.plan else ready
+    if ready.plan and question.method != "approximate":
+        if question.method == "exact" or lanes * ready.plan.products <= _MOST_PRODUCTS:
+            case = np.ones((1, ready.layout.width))
+            case[0, : len(question.case)] = question.case
+            joint = exact_joint(ready.circuit, case, base[None], given, asked)[0]
+            return Pairs(faults, tests, joint.T if is_turned else joint, exact)
     elif question.method == "exact":
         raise TooWide(
             "This model is too wide to value its tests exactly. "
             "Leave out method='exact' to get an approximation."
         )
-    return Pairs(faults, tests, _rough_joint(question, faults, tests), False)
+    supposed = np.repeat(base[:, None], len(faults.places), axis=1)
+    core, is_done = _suppose_in_core(question, faults, supposed)
+    if single and not is_done:
+        return Pairs(faults, tests, single[0], False)
+    return Pairs(faults, tests, _rough_joint(question, faults, tests, supposed, core), False)
 
 
 def exact_joint(
-    question: Question, cases: Floats, beliefs: Floats, given: Columns, asked: Columns
+    circuit: Circuit, cases: Floats, beliefs: Floats, given: Columns, asked: Columns
 ) -> Floats:
     """For each case and its beliefs, P(given's state, asked's state), by a lane for each given.
 
     A node's likeliest state needs no lane, for it has what the others leave.
     """
-    chances, circuit = beliefs[:, given.places], question.ready.circuit
+    chances = beliefs[:, given.places]
     order = np.lexsort((-chances, np.broadcast_to(given.owners, chances.shape)))
     likeliest = np.arange(len(cases))[:, None], order[:, given.starts]
     chances[likeliest] = 0
@@ -91,7 +105,9 @@ def exact_joint(
     return joint
 
 
-def _rough_joint(question: Question, faults: Columns, tests: Columns) -> Floats:
+def _rough_joint(
+    question: Question, faults: Columns, tests: Columns, lanes: Floats, core: set[int]
+) -> Floats:
     """For a wide model: suppose each state of each fault, and work out the rest.
 
     Among the findings' ancestors that is exact, for as many faults as there is time for. Below
@@ -99,8 +115,6 @@ def _rough_joint(question: Question, faults: Columns, tests: Columns) -> Floats:
     """
     network, base = question.ready.network, question.beliefs.values
     spans = network.layout.spans
-    lanes = np.repeat(base[:, None], len(faults.places), axis=1)
-    core = _suppose_in_core(question, faults, lanes)
     own = {number: index for index, number in enumerate(faults.numbers)}
     order = network.ancestry(tests.numbers + faults.numbers)
     for node in order:
@@ -121,8 +135,11 @@ def _rough_joint(question: Question, faults: Columns, tests: Columns) -> Floats:
     return np.asarray(joint)
 
 
-def _suppose_in_core(question: Question, faults: Columns, lanes: Floats) -> set[int]:
-    """Fill in the lanes of the faults that the findings tie together. Returns the core."""
+def _suppose_in_core(question: Question, faults: Columns, lanes: Floats) -> tuple[set[int], bool]:
+    """Fill in the lanes of the faults that the findings tie together.
+
+    Returns the core, and whether there was time for all of those faults.
+    """
     network, case = question.ready.network, question.case
     seen = observed(network, case)
     chances = question.beliefs.values[faults.places]
@@ -131,12 +148,14 @@ def _suppose_in_core(question: Question, faults: Columns, lanes: Floats) -> set[
         piece = Piece(part, faults.numbers, _MOST_CORE_PRODUCTS / 16)
         if piece.fits:
             break
+    is_done = piece.fits
     if piece.plan:
         every = list(network.layout.nodes.values())
         inside = question.columns([every[node] for node in piece.nodes])
         doubt = faults.sums(chances * (1 - chances)) * np.isin(faults.numbers, piece.nodes)
         doubt = doubt[faults.owners]
         chosen = np.argsort(-doubt, kind="stable")[: np.count_nonzero(doubt)]
+        is_done = len(chosen) * piece.products <= _MOST_CORE_PRODUCTS
         chosen = chosen[: _MOST_CORE_PRODUCTS // piece.products]
         # A fault has all of its lanes or none.
         is_whole = np.bincount(faults.owners[chosen], minlength=len(faults.nodes)) == faults.sizes
@@ -144,4 +163,4 @@ def _suppose_in_core(question: Question, faults: Columns, lanes: Floats) -> set[
         if len(chosen):
             cases = faults.pinned(np.ones((len(chosen), len(case))), chosen)[:, inside.places]
             lanes[np.ix_(inside.places, chosen)] = piece.circuit().posteriors(cases)[0].T
-    return set(part.nodes)
+    return set(part.nodes), is_done

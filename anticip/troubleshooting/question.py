@@ -1,17 +1,14 @@
 """One case, put to a static network."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from anticip.circuit.factors import Floats
-from anticip.errors import EvidenceError
 from anticip.inference.beliefs import Beliefs
-from anticip.inference.cases import Cases
 from anticip.inference.compiled import Compiled, compiled
 from anticip.inference.evidence import Evidence, encode
 from anticip.inference.layout import Layout
@@ -21,17 +18,6 @@ from anticip.model import Model, Node
 
 Indices = NDArray[np.intp]
 _SAMPLES = 4096
-
-
-def one_case(verb: str, model: Model, evidence: "Evidence | pd.Series | None") -> Evidence:
-    """The findings of one case, without those that are empty."""
-    if isinstance(evidence, pd.Series):
-        return Cases(Layout(model.nodes.values()), evidence.to_frame().T).findings(0)
-    if evidence is not None and not isinstance(evidence, Mapping):
-        given = "a table" if isinstance(evidence, pd.DataFrame) else f"{evidence!r:.80}"
-        raise EvidenceError(f"{verb} takes one case, not {given}. Pass its findings as a dict.")
-    nodes = model.nodes
-    return {nodes[name].name: seen for name, seen in (evidence or {}).items() if seen is not None}
 
 
 class Columns:

@@ -10,16 +10,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from anticip.circuit.factors import Floats
+from anticip.circuit.swarm import generator
 from anticip.errors import UnknownName, suggestion
 from anticip.inference.beliefs import Beliefs
 from anticip.inference.evidence import Evidence
+from anticip.inference.one_case import one_case
 from anticip.inference.static import Method, check_question
 from anticip.model import Model
 from anticip.temporal.look import static_view
 from anticip.troubleshooting import display
 from anticip.troubleshooting.menu import Menu, menu_of
 from anticip.troubleshooting.pairs import pairs
-from anticip.troubleshooting.question import Question, one_case
+from anticip.troubleshooting.question import Question
 from anticip.troubleshooting.rules import Chosen
 
 _SHOWN = 8
@@ -47,6 +49,7 @@ def recommend(
     has been given are left out. The other keywords are as in `infer`.
     """
     check_question("recommend", model, method)
+    generator(seed)
     with model.lock:
         findings = one_case("recommend", model, evidence)
         menu = menu_of(model, faults, tests)
@@ -121,7 +124,7 @@ class Recommendation:
     def after(self, test: str) -> pd.DataFrame:
         """P(not healthy) of each fault, the likeliest now first, after each possible outcome."""
         faults, tests = self._pairs.faults, self._pairs.tests
-        if test not in tests.names or not self._is_open[tests.names.index(test)]:
+        if not isinstance(test, str) or test not in self.tests.index:
             raise UnknownName(
                 f"{test!r} is not among the tests and inspections that are left."
                 + (suggestion(test, self.tests.index) or " See .tests.")

@@ -11,16 +11,16 @@ import pandas as pd
 from anticip.circuit.swarm import generator
 from anticip.errors import AnticipError, EvidenceError
 from anticip.inference.beliefs import Beliefs
-from anticip.inference.evidence import Evidence, describe
+from anticip.inference.evidence import Evidence, Not, describe, likelihood
+from anticip.inference.one_case import one_case
 from anticip.inference.static import check_question
-from anticip.model import Lifetime, Model
+from anticip.model import Lifetime, Model, Node
 from anticip.model.keywords import names
 from anticip.troubleshooting import display
 from anticip.troubleshooting.actions import Action
 from anticip.troubleshooting.deciding import decide, estimate
 from anticip.troubleshooting.policies import POLICIES, Policy, one_of
 from anticip.troubleshooting.position import Job, Position
-from anticip.troubleshooting.question import one_case
 from anticip.troubleshooting.recommend import Recommendation
 from anticip.troubleshooting.repair import PUNISH
 from anticip.troubleshooting.rules import Chosen, faults_of, tests_of
@@ -84,14 +84,19 @@ class Troubleshooter:
         return self._position
 
     def sense(self, node: str, state: Any = None) -> Self:
-        """Record what a test or an inspection showed: any finding that `infer` takes."""
-        if self._now.is_seen(node):
+        """Record what a test or an inspection showed: any finding that `infer` takes.
+
+        It adds to an earlier finding that left several of the node's states open.
+        """
+        if self._now.is_seen(Action("sense", node).node):
             raise EvidenceError(
                 f"It is already known that {describe(node, self.findings[node])}. To change "
                 "that, undo it or correct the evidence."
             )
         if state is None and (truth := self.truth):
             state = truth[node]
+        if state is not None and node in self._now.findings:
+            state = _both(self._now.nodes[node], self._now.findings[node], state)
         return self._become((*self.actions, Action("sense", node, state)))
 
     def fix(self, part: str) -> Self:
@@ -115,6 +120,8 @@ class Troubleshooter:
         return self._become(self.actions[:-1])
 
     def cost_of(self, action: Action) -> float:
+        if not isinstance(action, Action):
+            raise AnticipError(f"cost_of takes an Action, not {action!r:.80}.")
         return self._now.cost_of(action)
 
     @property
@@ -235,3 +242,16 @@ class Troubleshooter:
             display.table(self.log),
             f"<p>Stale since a repair: {escape(stale)}.</p>" if stale else "",
         )
+
+
+def _both(node: Node, earlier: object, later: object) -> object:
+    """Two findings on a node as one."""
+    own = likelihood(node, later)
+    if not (weights := likelihood(node, earlier) * own).any():
+        raise EvidenceError(
+            f"It is already known that {describe(node.name, earlier)}, which rules that out. To "
+            "change it, undo it or correct the evidence."
+        )
+    if isinstance(earlier, Not) and isinstance(later, Not):
+        return Not(*(node.states[state] for state in np.flatnonzero(weights == 0)))
+    return later if np.count_nonzero(own) == 1 else weights.tolist()

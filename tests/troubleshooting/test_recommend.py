@@ -5,6 +5,7 @@ from oracles import brute_force, random_model
 from synthetic import outcomes, wide_dmatrix
 
 import anticip as ac
+from anticip.troubleshooting import pairs
 
 SYMPTOMS = {"Starts": "no", "Water": "low"}
 
@@ -139,3 +140,30 @@ def test_names_stay_text():
 def test_mistakes_are_named(arguments, message):
     with pytest.raises(ac.AnticipError, match=message):
         ac.recommend(ac.examples.load("car"), **arguments)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_a_single_fault_by_its_culprits_matches_the_circuit(seed, monkeypatch):
+    model = random_model(seed, most_parents=1 + seed % 3)
+    faults = [name for name, node in model.nodes.items() if not node.parents][: 1 + seed % 4]
+    keywords = {"faults": [*dict.fromkeys([*faults, "n5"])], "tests": list(model.nodes)}
+    for name in faults:
+        count = len(model.nodes[name].states)
+        model.update(name, table=np.random.default_rng(seed).dirichlet(np.ones(count)))
+    seen = ac.sample(model, 1, single_fault=faults, nodes=["n4", "n6"], seed=seed).iloc[0]
+    expected = ac.recommend(model, seen, single_fault=faults, **keywords).tests.information
+    monkeypatch.setattr(pairs, "_FEW_PRODUCTS", -1)
+    found = ac.recommend(model, seen, single_fault=faults, **keywords)
+    assert found.exact
+    np.testing.assert_allclose(found.tests.information[expected.index], expected, atol=1e-9)
+
+
+def test_a_single_fault_in_a_wide_d_matrix_is_exact():
+    model, seen = wide_dmatrix(100, 50, 4), {"T0": "fail", "T1": "pass"}
+    found = ac.recommend(model, seen, single_fault=True)
+    assert found.exact
+    after = ac.infer(model, seen | {"T2": "fail"}, single_fault=True)
+    expected = [after.of(name)[1] for name in found.faults.index]
+    np.testing.assert_allclose(found.after("T2")["fail"], expected)
+    job = ac.Troubleshooter(model, seen, single_fault=True).replace(found.faults.index[0])
+    assert job.recommend().exact

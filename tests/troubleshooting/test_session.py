@@ -136,3 +136,13 @@ def test_a_mistake_changes_nothing(mistake, message):
         mistake(job)
     assert job.actions == ()
     assert job.beliefs.of("Battery")[1] == 1
+
+
+def test_a_second_finding_adds_to_an_open_one():
+    model = ac.Model()
+    model.add("pump", ["ok", "worn", "seized", "cracked"], role="fault", table=[0.7, 0.1, 0.1, 0.1])
+    job = ac.Troubleshooter(model, {"pump": ac.Not("ok")}).sense("pump", ac.Not("worn"))
+    np.testing.assert_allclose(job.beliefs.of("pump"), [0, 0, 0.5, 0.5])
+    np.testing.assert_allclose(job.sense("pump", [1, 1, 3, 1]).beliefs.of("pump")[2], 0.75)
+    with pytest.raises(ac.EvidenceError, match="rules that out"):
+        job.sense("pump", "ok")
