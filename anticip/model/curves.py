@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from anticip.errors import ModelError, suggestion
 from anticip.model.distributions import Floats
 
+_MOST_SUMMED = 1000  # scipy takes time quadratic in the n of irwinhall
 _FAILURES = (ArithmeticError, MemoryError, RuntimeError, TypeError, ValueError)
 
 
@@ -263,6 +264,8 @@ class ScipyCurve(Curve):
                 valid = not np.isnan(self._frozen.support()[0])
         except _FAILURES:
             valid = False
+        if self.name == "irwinhall" and valid and self.shapes[0] > _MOST_SUMMED:
+            raise ModelError(f"irwinhall takes n up to {_MOST_SUMMED:,} here. Use 'norm' instead.")
         if not valid or not np.isfinite([*self.shapes, self.loc, self.scale]).all():
             raise ModelError(f"scipy.stats.{self.name} does not take the numbers of {self!r}.")
 

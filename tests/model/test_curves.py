@@ -83,3 +83,8 @@ def test_bad_numbers_are_refused(call, said):
 def test_a_curve_that_scipy_cannot_work_out_gives_no_nan():
     with pytest.raises(ac.ModelError, match="scipy cannot work out"):
         ac.ScipyCurve("vonmises", [2], scale=0.1).survival(3)
+
+
+def test_a_curve_that_would_take_scipy_hours_is_refused():
+    with pytest.raises(ac.ModelError, match="irwinhall"):
+        ac.ScipyCurve("irwinhall", [1e6])
