@@ -278,6 +278,12 @@ def test_no_file_is_replaced_unasked(model, run):
     assert Path("out.csv").read_text().startswith("status,")
 
 
+def test_findings_that_are_overridden_or_not_kept_are_named(model, run):
+    said = run("infer", MODEL, "-", "-e", "wet=no", "--keep", "id", given='{"wet": "yes"}\n').err
+    assert "own findings on wet" in said
+    assert "no case has 'id'" in said
+
+
 def test_a_file_on_standard_input_is_an_input_too(model, run, monkeypatch):
     Path("cases.csv").write_text("wet\nyes\n")
     with Path("cases.csv").open() as file:

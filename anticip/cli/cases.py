@@ -19,6 +19,7 @@ from anticip.errors import (
     EvidenceError,
     FileError,
     ImpossibleEvidence,
+    listing,
     suggestion,
 )
 from anticip.inference.evidence import likelihood
@@ -97,9 +98,10 @@ def _from_table(inflow: Inflow, model: Model, options: argparse.Namespace) -> It
 
 def _from_json(inflow: Inflow, model: Model, options: argparse.Namespace) -> Iterator[Batch]:
     """A value is any finding that JSON can spell: a state, or likelihoods."""
-    nodes = model.nodes
+    nodes, lacking = model.nodes, set(options.keep)
     for rows, lines in read_records(inflow):
         titles = dict.fromkeys(title for row in rows for title in row)
+        lacking -= titles.keys()
         for title in titles.keys() - nodes.keys() - set(options.keep):
             message = f"{inflow.file}: no node is called {title!r}, so left out."
             warnings.warn(message + suggestion(title, nodes), AnticipWarning, stacklevel=2)
@@ -114,6 +116,9 @@ def _from_json(inflow: Inflow, model: Model, options: argparse.Namespace) -> Ite
             pd.DataFrame(columns, pd.RangeIndex(len(rows))),
             partial(_line, inflow.file, lines),
         )
+    if lacking:
+        message = f"{inflow.file}: no case has {listing(sorted(lacking))}, so --keep kept nothing."
+        warnings.warn(message, AnticipWarning, stacklevel=2)
 
 
 def _line(file: str, lines: list[int], row: int) -> str:
@@ -134,6 +139,9 @@ class Diagnoser:
     def answers(self, batch: Batch) -> Iterator[Answers]:
         states = batch.states.reset_index(drop=True)
         for name, finding in self._evidence.items():
+            if name in states:
+                message = f"--evidence stands in place of the cases' own findings on {name}."
+                warnings.warn(message, AnticipWarning, stacklevel=2)
             states[name] = pd.Series([finding] * len(states), dtype=object)
         for start in range(0, len(states), self._size):
             cases = states.iloc[start : start + self._size]

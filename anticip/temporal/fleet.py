@@ -17,7 +17,7 @@ from anticip.temporal import convoy
 from anticip.temporal.ages import Ages, AgeTable, read_ages, with_ages
 from anticip.temporal.convoy import Convoy
 from anticip.temporal.convoy_smoothing import Anchors
-from anticip.temporal.fleet_beliefs import MOST_VALUES, FleetBeliefs, Units
+from anticip.temporal.fleet_beliefs import MOST_VALUES, FleetBeliefs, Units, distinct
 from anticip.temporal.history import History, aligned, resets_of, sightings
 from anticip.temporal.persistence import Persistence
 from anticip.temporal.sharing import blaming, shared_out
@@ -69,9 +69,11 @@ def _members(
     }
     shared = {k: _listed(given) for k, given in events.items() if k not in own}
     named = {label_text(label): label for each in own.values() for label in each}
-    own = {k: {label_text(x): _listed(e) for x, e in each.items()} for k, each in own.items()}
+    own = {k: dict(zip(distinct(x), map(_listed, x.values()), strict=True)) for k, x in own.items()}
     table = None if ages is None else read_ages(ages, snapshot, unit)
     if table:
+        for keyword, given in shared.items():
+            _check_times(keyword, given, table.labels)
         for label in named.values():
             table.of(label)  # a misspelt unit would lose its observations
     if not (labels := table.labels if table else list(named.values())):
@@ -84,6 +86,16 @@ def _members(
         )
         for label in labels
     ]
+
+
+def _check_times(keyword: str, given: Any, labels: Sequence[Any]) -> None:
+    """A dict whose keys are taken for times must not be one whose keys are units."""
+    if isinstance(given, Mapping) and given and {*map(label_text, given)} <= {*distinct(labels)}:
+        unit, event = next(iter(given.items()))
+        raise EvidenceError(
+            f"The keys of the {keyword} are units, but they have no times. Give each unit a list, "
+            f"as in {{{unit!r}: [(time, {event!r:.60})]}}, or give one such list for all."
+        )
 
 
 def _listed(events: Any) -> Any:
@@ -117,8 +129,10 @@ def _from_frame(keyword: str, frame: pd.DataFrame, unit: str) -> dict[Any, list[
     if (empty := frame[unit].isna()).any():
         raise EvidenceError(f"Row {empty.idxmax()!r} of the {keyword} has no {unit}. Fill it in.")
     found: dict[Any, list[Any]] = {}
+    labels: dict[str, Any] = {}  # 12 and "12" are one unit
     for row in frame.to_dict("records"):
         label, time = row.pop(unit), row.pop("time")
+        label = labels.setdefault(label_text(label), label)
         seen = {
             node: cell
             for node, cell in row.items()

@@ -1,6 +1,7 @@
 """Beliefs over "unit" and "time"."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from html import escape
 from typing import Any
@@ -10,7 +11,7 @@ import pandas as pd
 import xarray as xr
 
 from anticip.circuit.factors import Floats
-from anticip.errors import TooWide, UnknownName, listing, suggestion
+from anticip.errors import AnticipError, TooWide, UnknownName, listing, suggestion
 from anticip.inference.beliefs import Beliefs
 from anticip.model import Node
 from anticip.monitors.tape import Array
@@ -18,6 +19,15 @@ from anticip.tables import label_text
 
 MOST_VALUES = 2**28
 _SHOWN_UNITS, _SHOWN_NODES = 10, 8
+
+
+def distinct(labels: Iterable[Any]) -> list[str]:
+    """The units' labels as text, in which 12, 12.0 and "12" are alike."""
+    texts = list(map(label_text, labels))
+    for text, count in Counter(texts).most_common(1):
+        if count > 1:
+            raise AnticipError(f"The unit {text!r} is given twice, in two spellings. Keep one.")
+    return texts
 
 
 class Units:
@@ -29,7 +39,7 @@ class Units:
 
     def __init__(self, labels: Sequence[Any], times: Sequence[Array]) -> None:
         self.index = pd.Index(list(labels), name="unit", tupleize_cols=False)
-        self._places = {label_text(label): at for at, label in enumerate(labels)}
+        self._places = {text: at for at, text in enumerate(distinct(labels))}
         self.times, self.longest = times, max(map(len, times))
         self._aligned = all(each is times[0] or np.array_equal(each, times[0]) for each in times)
         self.dims = ["unit", "time" if self._aligned else "sample"]

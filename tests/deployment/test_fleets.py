@@ -225,3 +225,15 @@ def test_a_cluster_of_two_workers_gives_the_same(tmp_path):
     assert replayed.verdicts.identical(here.verdicts)
     for sample in range(45):
         assert replayed.unit("B").evidence_at(sample) == here.unit("B").evidence_at(sample)
+
+
+def test_no_unit_loses_or_shares_its_own_events():
+    model, ages = drive(), {101: 50, 102: 50}
+    with pytest.raises(ac.EvidenceError, match="are units"):
+        ac.forecast(model, TIMES, ages=ages, replacements={101: "bearing"})
+    looks = [(time, {"bearing": model.nodes["bearing"].healthy}) for time in (9, 1)]
+    with pytest.raises(ac.AnticipError, match="two spellings"):
+        ac.forecast(model, TIMES, {101: looks[:1], "101": looks[1:]}, ages=ages)
+    rows = pd.DataFrame({"time": time} | seen for time, seen in looks).assign(unit=[101, "101"])
+    found, expected = (ac.forecast(model, TIMES, x, ages=ages) for x in (rows, {101: looks}))
+    np.testing.assert_allclose(found.values, expected.values)
