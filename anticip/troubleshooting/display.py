@@ -1,6 +1,8 @@
 """Small tables for a notebook."""
 
+from functools import cache
 from html import escape
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -38,3 +40,22 @@ def table(frame: pd.DataFrame, rows: int = 0, bar: str | None = None) -> str:
     more = f"<p>... and {rows - len(frame):,} more</p>" if rows > len(frame) else ""
     body = "".join(f"<tr>{line}</tr>" for line in lines)
     return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>{more}"
+
+
+@cache
+def _titles(names: tuple[str, ...]) -> pd.Index:
+    return pd.Index(names)
+
+
+def frame(columns: dict[str, Any], index: pd.Index) -> pd.DataFrame:
+    """A table of these very arrays. The usual constructor takes as long as a ranking does."""
+    try:
+        from pandas.api.internals import create_dataframe_from_blocks
+    except ImportError:  # before pandas 3
+        return pd.DataFrame(columns, index, copy=False)
+    blocks = [
+        (each[None] if isinstance(each, np.ndarray) else each, np.array([place]))
+        for place, each in enumerate(columns.values())
+    ]
+    found: pd.DataFrame = create_dataframe_from_blocks(blocks, index, _titles((*columns,)).view())
+    return found

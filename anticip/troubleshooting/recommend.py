@@ -79,7 +79,7 @@ class Recommendation:
         self, columns: dict[str, Any], index: pd.Index, order: NDArray[np.intp]
     ) -> pd.DataFrame:
         ranked = {name: column.take(order) for name, column in columns.items()}
-        frame = pd.DataFrame(ranked, index.take(order), copy=False)
+        frame = display.frame(ranked, index.take(order))
         frame.attrs["exact"] = self.exact
         return frame
 
