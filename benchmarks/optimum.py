@@ -76,7 +76,7 @@ def expected_cost(job, policy):
     if action.kind != "sense":
         if chances[0] < 1e-9:
             return 0.0
-        rest = expected_cost(job.do(action).sense("System", "failed"), policy)
+        rest = expected_cost(job.take(action).sense("System", "failed"), policy)
         job.undo().undo()
         return chances[0] * (job.cost_of(action) + rest)
     total = job.cost_of(action)

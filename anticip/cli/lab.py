@@ -14,6 +14,7 @@ import nbformat
 from anticip.course.files import copy_course, create, notebooks
 from anticip.errors import FileError
 from anticip.formats.files import is_sheet, read
+from anticip.saving import expanded
 from anticip.tables import read_sheets
 from anticip.ui.keeping import is_native
 
@@ -42,7 +43,7 @@ def notebook_for(model: Path | None, folder: Path) -> Path:
     if model is None:
         tour = (notebooks() / "start.ipynb").read_text("utf-8")
         return _settle(folder, "start", tour, "import anticip")
-    model = folder / model.expanduser()
+    model = folder / expanded(model)
     if model.suffix == ".ipynb":
         if not model.is_file():
             raise FileError(f"There is no notebook {model}. Check the name.")

@@ -1,6 +1,5 @@
 """One case, put to the static network that `infer` would ask."""
 
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NoReturn, TypeAlias
@@ -13,6 +12,7 @@ from anticip.inference.choices import Aim, Target
 from anticip.inference.compiled import compiled
 from anticip.inference.evidence import Evidence, encode
 from anticip.inference.narrowing import observed
+from anticip.inference.one_case import one_case
 from anticip.inference.static import check_question
 from anticip.model import Model
 from anticip.temporal.look import infer, static_view
@@ -20,7 +20,7 @@ from anticip.temporal.look import infer, static_view
 if TYPE_CHECKING:
     import pandas as pd
 
-Case: TypeAlias = "Evidence | pd.Series | pd.DataFrame | None"
+Case: TypeAlias = "Evidence | pd.Series | None"
 SingleFault = bool | Iterable[str]
 
 
@@ -48,24 +48,9 @@ class Question:
         self.layout, self.network = self.ready.layout, self.ready.network
         nodes = self.layout.nodes
         forced = {name: nodes[name].states[nodes[name].index(s)] for name, s in (do or {}).items()}
-        self.findings = self._findings(verb, evidence)
+        self.findings = one_case(verb, model, evidence)
         self.assumed = encode(self.layout, {**forced, **assumed})[0]
         self.likelihoods = self.assumed * encode(self.layout, self.findings)[0]
-
-    def _findings(self, verb: str, evidence: Case) -> dict[str, object]:
-        if isinstance(evidence, Mapping | None):
-            # An unknown name is kept, to be refused.
-            known, pairs = self.layout.nodes, (evidence or {}).items()
-            return {name: x for name, x in pairs if x is not None or name not in known}
-        if pandas := sys.modules.get("pandas"):
-            from anticip.inference.cases import Cases
-
-            frame = evidence.to_frame().T if isinstance(evidence, pandas.Series) else evidence
-            if isinstance(frame, pandas.DataFrame) and len(frame) == 1:
-                return Cases(self.layout, frame).findings(0)
-        raise EvidenceError(
-            f"{verb} takes one case, as a dict from nodes to findings; got {evidence!r:.80}."
-        )
 
     def number(self, name: str) -> int:
         return self.layout.numbers[self.layout.nodes[name].name]

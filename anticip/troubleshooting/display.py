@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+_internals: Any = getattr(pd.api, "internals", None)  # new in pandas 3
 _LEFT = ' style="text-align:left"'
 
 
@@ -49,13 +50,11 @@ def _titles(names: tuple[str, ...]) -> pd.Index:
 
 def frame(columns: dict[str, Any], index: pd.Index) -> pd.DataFrame:
     """A table of these very arrays. The usual constructor takes as long as a ranking does."""
-    try:
-        from pandas.api.internals import create_dataframe_from_blocks
-    except ImportError:  # before pandas 3
+    if _internals is None:
         return pd.DataFrame(columns, index, copy=False)
     blocks = [
         (each[None] if isinstance(each, np.ndarray) else each, np.array([place]))
         for place, each in enumerate(columns.values())
     ]
-    found: pd.DataFrame = create_dataframe_from_blocks(blocks, index, _titles((*columns,)).view())
+    found: pd.DataFrame = _internals.create_dataframe_from_blocks(blocks, index, _titles((*columns,)).view())
     return found

@@ -29,7 +29,7 @@ from anticip.troubleshooting.policies import BLIND, CERTAIN, POLICIES, prioritie
 from anticip.troubleshooting.question import Indices
 from anticip.troubleshooting.rules import Chosen, Prices, least_repair, tests_of
 
-_PLANNED_RUNS = 50  # between two moves of the progress bar
+_PLANNED_PARTS = 300  # runs times parts, between two moves of the progress bar
 
 
 def one_shot_experiment(
@@ -158,7 +158,8 @@ class _Runs:
             bar.update(count)
             return self._inspecting(policy)
         found = []
-        for runs in np.array_split(np.arange(count), -(-count // _PLANNED_RUNS)):
+        turns = min(count, 1 + self.odds.size // _PLANNED_PARTS)
+        for runs in np.array_split(np.arange(count), turns):
             found.append(self._looking_ahead(runs))
             bar.update(len(runs))
         return np.concatenate(found)

@@ -1,7 +1,7 @@
 """One case, put to a static network."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,7 +17,6 @@ from anticip.inference.wide import Settings
 from anticip.model import Model, Node
 
 Indices = NDArray[np.intp]
-_SAMPLES = 4096
 
 
 class Columns:
@@ -70,10 +69,11 @@ class Question:
     do: Evidence | None = None
     method: str = "auto"
     seed: int = 0
+    samples: int = 4096
 
     @cached_property
     def beliefs(self) -> Beliefs:
-        settings = Settings(self.method, _SAMPLES, self.seed)
+        settings = Settings(self.method, self.samples, self.seed)
         return infer_static(self.static, self.findings, self.do, settings, self.assumed)
 
     @cached_property
@@ -90,10 +90,10 @@ class Question:
 
     def prior(self) -> Beliefs:
         """The beliefs with no findings. They are kept, since each click asks for them again."""
-        key = self.static.revision, self.method, self.seed, repr(self.do)
+        key = self.static.revision, self.method, self.seed, self.samples, repr(self.do)
         known, beliefs = self.static.derived.get(__name__, (None, None))
         if known != key:
-            beliefs = Question(self.static, {}, self.assumed, self.do, *key[1:3]).beliefs
+            beliefs = replace(self, findings={}).beliefs
             self.static.derived[__name__] = key, beliefs
         assert isinstance(beliefs, Beliefs)
         return beliefs

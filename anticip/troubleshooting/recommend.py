@@ -37,6 +37,7 @@ def recommend(
     do: Evidence | None = None,
     single_fault: bool | Iterable[str] = False,
     method: Method = "auto",
+    samples: int = 4096,
     seed: int = 0,
 ) -> "Recommendation":
     """Rank the faults by probability, and the tests and inspections by information for their cost.
@@ -54,7 +55,7 @@ def recommend(
         findings = one_case("recommend", model, evidence)
         menu = menu_of(model, faults, tests)
         static, assumed = static_view(model, at, single_fault)
-        question = Question(static, findings, assumed, do, method, seed)
+        question = Question(static, findings, assumed, do, method, seed, samples)
         return Recommendation(question, question.prior(), menu)
 
 
@@ -101,7 +102,7 @@ class Recommendation:
         columns = {"probability": now, "prior": before, "ratio": ratio}
         order = np.argsort(-now, kind="stable")
         index = pd.Index(faults.names, name="node")
-        return self._ranked({**columns, "state": np.array(states, object)}, index, order)
+        return self._ranked({**columns, "state": pd.Index(states).array}, index, order)
 
     @cached_property
     def tests(self) -> pd.DataFrame:

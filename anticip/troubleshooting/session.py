@@ -101,13 +101,13 @@ class Troubleshooter:
 
     def fix(self, part: str) -> Self:
         """Make a part healthy. What was seen downstream of it goes stale."""
-        return self.do(Action("fix", part))
+        return self.take(Action("fix", part))
 
     def replace(self, part: str) -> Self:
         """As `fix`, at the cost of a new part."""
-        return self.do(Action("replace", part))
+        return self.take(Action("replace", part))
 
-    def do(self, action: Action) -> Self:
+    def take(self, action: Action) -> Self:
         """Take an action, such as one from `next_action`."""
         if isinstance(action, Action) and action.kind == "sense":
             return self.sense(action.node, action.state)
@@ -219,7 +219,7 @@ class Troubleshooter:
             )
         job = copy.copy(self)
         while action := job.next_action(policy, horizon=horizon, punish=punish):
-            job.do(action)
+            job.take(action)
         return job
 
     def _title(self) -> str:

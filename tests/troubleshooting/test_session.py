@@ -127,7 +127,7 @@ def test_the_repair_is_the_cheaper_one_unless_there_is_a_horizon():
         (lambda job: job.next_action("hybird"), "Did you mean 'hybrid'"),
         (lambda job: job.play(), "truth="),
         (lambda job: ac.Troubleshooter(job.model, job.evidence, truth={"Starts": "yes"}), "truth="),
-        (lambda job: job.do("fix"), "must be an Action"),
+        (lambda job: job.take("fix"), "must be an Action"),
     ],
 )
 def test_a_mistake_changes_nothing(mistake, message):
