@@ -16,6 +16,7 @@ from anticip.ui.horizon import rounded_up
 from anticip.ui.moment import Moment
 from anticip.ui.readings import probability
 from anticip.ui.scene import title_of
+from anticip.ui.wording import rise
 
 _PLOTTED = 120  # points
 _ROUND = (1, 1.5, 2, 3, 4, 5, 6, 8, 10)
@@ -106,7 +107,7 @@ class Advice:
                     "value": chance,
                     "text": probability(chance),
                     "prior": probability(prior),
-                    "ratio": ratio if math.isfinite(ratio) else None,
+                    "ratio": rise(ratio),
                     "isSought": name in choices.sought,
                 }
                 for name, chance, prior, ratio, _ in listed.itertuples()
@@ -118,6 +119,7 @@ class Advice:
             "sought": [title_of(self._nodes[name]) for name in choices.sought],
             "isExact": self._all.exact and self._aimed.exact,
             "elsewhen": len(self._moment.elsewhen),
+            "singleFault": self._moment.chronicle.single_fault,
             "canRepair": choices.can_repair,
         }
 

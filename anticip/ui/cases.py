@@ -16,17 +16,19 @@ from anticip.model.case import Term
 from anticip.model.relations import End
 from anticip.troubleshooting.actions import downstream
 from anticip.ui import cases_pages
-from anticip.ui.findings import Findings
+from anticip.ui.findings import Findings, arguments
 from anticip.ui.jobs import Job
 from anticip.ui.marks import Mark
 from anticip.ui.moment import Moment
 from anticip.ui.notices import Notice, explain
 from anticip.ui.panel import command, file_command, json_trait
 from anticip.ui.pasting import required
+from anticip.ui.scene import title_of
 from anticip.ui.session import Session
 from anticip.ui.slow import Question, SlowPanel, present_moment
 from anticip.ui.uploads import Receiver
 from anticip.ui.visits import deeds
+from anticip.ui.wording import fault_title
 
 
 @dataclass(frozen=True)
@@ -72,18 +74,21 @@ class Cases(Receiver, SlowPanel[Page]):
             causes = cases_pages.causes(model.nodes, suspects_of(model, None))
             listed = cases_pages.library(model, choices.search, choices.opened)
             return Page({"page": choices.page, "causes": causes, **listed})
+        moment = question.moment
+        as_found = _as_found(moment)
         found = recall(
             model,
-            question.evidence,
+            arguments(as_found, moment.nodes, forced=False),
             k=choices.k,
             at=question.at,
-            do=question.do,
+            do=arguments(as_found, moment.nodes, forced=True),
             single_fault=question.single_fault,
         )
         shown = {
             "page": choices.page,
-            "findings": sum(each.kind == "is" for each in _as_found(question.moment).values()),
-            "elsewhen": question.elsewhen,
+            "findings": sum(each.kind == "is" for each in as_found.values()),
+            "elsewhen": len(moment.elsewhen),
+            "repairs": _repairs(moment, as_found),
             **cases_pages.similar(found, choices.opened),
         }
         reasons = [r for m in found.matches if m.case.name == choices.opened for r in m.reasons]
@@ -215,3 +220,15 @@ def _as_found(moment: Moment) -> Findings:
         elif entry.node not in changed:
             found[entry.node] = entry.finding
     return found
+
+
+def _repairs(moment: Moment, as_found: Findings) -> dict[str, Any]:
+    """What this visit's repairs say of its case. A part repaired on suspicion is not confirmed."""
+    confirmed, done = {}, []
+    for entry in (d.entry for d in deeds(moment) if d.is_present and d.entry.finding is None):
+        node, finding = moment.nodes[entry.node], as_found.get(entry.node)
+        done.append(f"{'Fixed' if entry.act == 'repair' else 'Replaced'} {title_of(node)}.")
+        if finding and finding.kind == "is" and finding.states(node)[0] != node.healthy:
+            confirmed[node.name] = finding.states(node)[0]
+    causes = [(term, fault_title(moment.nodes, term)) for term in confirmed.items()]
+    return {"confirmed": causes, "solution": " ".join(done)}

@@ -13,17 +13,11 @@ from anticip.model.casebase import Part
 from anticip.model.relations import End, spelt_end
 from anticip.ui.readings import probability
 from anticip.ui.scene import title_of
+from anticip.ui.wording import fault_title, rise
 
 Nodes = Mapping[str, Node]
 _MOST_SUSPECTS, _MOST_PATHS, _MOST_LISTED = 5, 3, 30
 _KINDS = ("implies", "causes", "is a sign of", "occurs with", "resembles", "is part of")
-
-
-def _fault(nodes: Nodes, term: Term) -> str:
-    """A fault that has only one way to be wrong goes by its name alone."""
-    node = nodes[term[0]]
-    is_plain = len(node.states) == 2 and term[1] != node.healthy
-    return title_of(node) if is_plain else _finding(nodes, term)
 
 
 def _finding(nodes: Nodes, term: Term) -> str:
@@ -53,7 +47,7 @@ def _case(nodes: Nodes, case: Case, opened: str | None, match: Match | None) -> 
         "name": case.name,
         "synthetic": case.synthetic,
         "similarity": match and match.similarity,
-        "confirmed": [(term, _fault(nodes, term)) for term in case.confirmed.items()],
+        "confirmed": [(term, fault_title(nodes, term)) for term in case.confirmed.items()],
     }
     if case.name == opened:
         reasons = {each.finding: _reason(nodes, each) for each in match.reasons} if match else {}
@@ -77,7 +71,7 @@ def _case(nodes: Nodes, case: Case, opened: str | None, match: Match | None) -> 
 def causes(nodes: Nodes, terms: Sequence[Term]) -> list[tuple[Term, str]]:
     """What can be confirmed: the suspects, or in a model with none, any unhealthy state."""
     rest = ((n.name, s) for n in nodes.values() for s in n.states if s != n.healthy)
-    return [(term, _fault(nodes, term)) for term in terms or rest]
+    return [(term, fault_title(nodes, term)) for term in terms or rest]
 
 
 def similar(found: Recall, opened: str | None) -> dict[str, Any]:
@@ -88,12 +82,10 @@ def similar(found: Recall, opened: str | None) -> dict[str, Any]:
         "ranking": [
             {
                 "node": each.node,
-                "text": _fault(nodes, each[:2]),
+                "text": fault_title(nodes, each[:2]),
                 "values": (each.fused, each.network),
                 "figures": (probability(each.fused), probability(each.network)),
-                "ratio": f"×{each.fused / each.prior:,.{int(each.fused < 10 * each.prior)}f}"
-                if each.prior
-                else "",
+                "ratio": rise(each.fused / each.prior) if each.prior else "",
                 "networkRank": each.network_rank,
             }
             for each in ranked

@@ -121,6 +121,10 @@ class Diagnose(SlowPanel[dict[str, Any]], Figures):
             return {"faults": []}
         return Advice(question.model, question.moment, question.options).shown()
 
+    @command
+    def assume_single_fault(self, assumed: bool) -> None:
+        self.session.set_chronicle(single_fault=assumed)
+
     def refresh(self) -> None:
         session, moment = self.session, self.session.moment
         if moment is not self._logged:

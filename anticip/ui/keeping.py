@@ -16,6 +16,7 @@ from anticip.errors import AnticipError, FileError
 from anticip.formats.dmatrix import write_dmatrix
 from anticip.formats.files import is_sheet, read, write
 from anticip.model import Model, Snapshot, Table
+from anticip.saving import expanded
 from anticip.ui.jobs import Job
 
 SUFFIX = ".anticip.json"
@@ -79,7 +80,7 @@ class Keeper:
     @classmethod
     def open(cls, path: Path) -> "Keeper":
         """Read a model, or create its file if that is of our own format."""
-        path = path.expanduser().resolve()
+        path = expanded(path).resolve()
         if is_native(path) and not path.exists():
             write(Model(path.name[: -len(SUFFIX)] or "model"), path)
         seen = _digest(path) if path.is_file() else None
@@ -88,7 +89,7 @@ class Keeper:
     @classmethod
     def awaiting(cls, sheet: Path) -> "Keeper":
         """An empty model for a sheet to be imported into. Its unsaved work goes by that sheet."""
-        return cls(Model(sheet.stem), sheet.expanduser().resolve())
+        return cls(Model(sheet.stem), expanded(sheet).resolve())
 
     def _name_recovery(self) -> None:
         owner = str(self.origin or (Path.cwd(), self.model.name))
@@ -142,7 +143,7 @@ class Keeper:
 
     def save_as(self, path: Path) -> None:
         """Write a new file. If it is of our own format, later edits are saved there."""
-        path = path.expanduser().resolve()
+        path = expanded(path).resolve()
         with self.model.lock, self._writing:
             if path.exists():
                 raise FileError(f"{path.name} already exists. Choose another name.")

@@ -17,6 +17,7 @@ from anticip.ui.marks import Mark
 from anticip.ui.readings import probability
 from anticip.ui.scene import title_of
 from anticip.ui.slow import Question
+from anticip.ui.wording import fault_title, rise, times
 
 FINDINGS, DIAGNOSES, SWINGS, CHANGES = 8, 4, 6, 3
 
@@ -35,9 +36,7 @@ def _part(make: Callable[..., object], *arguments: object) -> object:
 def _times(factor: float) -> str:
     if factor in (0, math.inf):
         return "proves it" if factor else "rules it out"
-    size = max(factor, 1 / factor)
-    figure = f"{size:,.0f}" if 100 <= size < 1e5 else f"{size:.{2 + (size < 100)}g}"
-    return "÷×"[factor >= 1] + figure.replace("e+0", "e").replace("e+", "e")
+    return times(factor)
 
 
 def _finding(question: Question, name: str) -> str:
@@ -72,10 +71,10 @@ def _diagnoses(question: Question) -> dict[str, Any]:
     found = diagnoses(question.model, question.evidence, k=DIAGNOSES, **terms(question))
     rows = [
         {
-            "faults": [(name, f"{title_of(nodes[name])}: {s}") for name, s in each.faults.items()],
+            "faults": [(term[0], fault_title(nodes, term)) for term in each.faults.items()],
             "value": each.probability,
             "text": probability(each.probability),
-            "ratio": _times(each.ratio) if question.evidence and 0 < each.ratio < math.inf else "",
+            "ratio": rise(each.ratio),
         }
         for each in found
     ]

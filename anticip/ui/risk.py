@@ -11,6 +11,7 @@ from anticip.troubleshooting.risk import ranking
 from anticip.ui.panel import Panel, command, json_trait
 from anticip.ui.readings import approximation, suspects
 from anticip.ui.session import Session
+from anticip.ui.wording import rise
 
 MOST_ROWS = 100
 
@@ -49,10 +50,12 @@ class Risk(Panel):
         solved, present = answer.by_node(), self.session.model.nodes
         shown = [(present[name], *solved[name][1:]) for name in first.index]
         bars = {bar.key: bar for bar in suspects(shown, MOST_ROWS)}
-        figures = first[["severity", "risk", "rpn", "ratio"]].itertuples(name=None)
+        figures = (
+            first[["severity", "risk", "rpn", "ratio"]].fillna({"ratio": 1}).itertuples(name=None)
+        )
         rows = [
-            (bars[name], *(None if pd.isna(each) else float(each) for each in row))
-            for name, *row in figures
+            (bars[name], *(None if pd.isna(each) else float(each) for each in row), rise(ratio))
+            for name, *row, ratio in figures
         ]
         return table | {
             "rows": rows,

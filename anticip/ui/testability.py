@@ -1,6 +1,5 @@
 """The sheet that reports what the tests detect and isolate, and draws the decision tree."""
 
-import base64
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -11,6 +10,7 @@ from anticip.troubleshooting import testability as analysis
 from anticip.troubleshooting.testability import percent, why_redundant
 from anticip.troubleshooting.tree import SHOWN_TESTS, DecisionTree, decision_tree
 from anticip.troubleshooting.tree_drawing import to_svg
+from anticip.ui.exporting import download
 from anticip.ui.panel import command, json_trait
 from anticip.ui.session import Session
 from anticip.ui.slow import Question, SlowPanel
@@ -25,6 +25,8 @@ class Choices(NamedTuple):
     given: bool = False
     """Whether the tree starts from the findings."""
     confirm: bool = False
+    effects: bool = False
+    """Whether effects count as tests. An FMEA without controls has no others."""
 
 
 class Testability(SlowPanel[analysis.Testability | DecisionTree]):
@@ -43,12 +45,16 @@ class Testability(SlowPanel[analysis.Testability | DecisionTree]):
         return self._choices
 
     def refresh(self) -> None:
-        self.show(choices=self._choices._asdict())
+        has_effects = any(node.role == "effect" for node in self.session.moment.snapshot.nodes)
+        self.show(choices={**self._choices._asdict(), "hasEffects": has_effects})
         super().refresh()
 
     def work(self, question: Question) -> analysis.Testability | DecisionTree:
-        page, equal, given, confirm = question.options
+        page, equal, given, confirm, effects = question.options
         options: dict[str, Any] = {"weights": "equal" if equal else None}
+        if effects:
+            nodes = question.model.nodes.values()
+            options["tests"] = [node.name for node in nodes if node.role in ("test", "effect")]
         if page == "report":
             return analysis.testability(question.model, **options)
         if given:
@@ -77,9 +83,9 @@ class Testability(SlowPanel[analysis.Testability | DecisionTree]):
         self.show(result={"figures": [*figures.items()], "notes": tree.notes, "svg": svg})
 
     @command
-    def choose(self, page: str, equal: bool, given: bool, confirm: bool = False) -> None:
-        self._choices = Choices(page, equal, given, confirm)
-        self.uses_findings = given and page == "tree"
+    def choose(self, **changes: Any) -> None:
+        self._choices = choices = self._choices._replace(**changes)
+        self.uses_findings = choices.given and choices.page == "tree"
 
     @command
     def unfold(self, step: int) -> None:
@@ -95,13 +101,12 @@ class Testability(SlowPanel[analysis.Testability | DecisionTree]):
         self.session.select(names, reveal=True)
 
     @command
-    def export(self, suffix: str) -> tuple[str, str]:
-        """The name of a file to download, and its content in base 64."""
+    def export(self, suffix: str) -> tuple[str, str, str]:
         if self.found is None:
             raise AnticipError("There is nothing to export yet.")
         what = "tree" if isinstance(self.found, DecisionTree) else "testability"
-        content = base64.b64encode(self.found.to_bytes(suffix)).decode()
-        return f"{self.session.model.name or 'model'} {what}{suffix}", content
+        name = f"{self.session.model.name or 'model'} {what}{suffix}"
+        return download(name, self.found.to_bytes(suffix))
 
 
 def _report(report: analysis.Testability) -> dict[str, Any]:

@@ -123,6 +123,12 @@ class TimingEditor(Receiver):
     def attach(self, name: str, kind: str) -> None:
         """Give a node a "Lifetime", a "MarkovChain" or "Intensities", or with "" none."""
         model = self.session.model
+        if kind in ("Lifetime", "MarkovChain") and (parents := model.nodes[name].parents):
+            raise ModelError(
+                f"Only a node without parents ages by itself. Select a cause of {name}, "
+                f"such as {parents[0]}, or choose Rates.",
+                name,
+            )
         self._set(name, shaping.first_guess(kind, model.nodes[name], model) if kind else None)
 
     @command
@@ -203,12 +209,17 @@ def _points(curve: Curve, last: float) -> list[tuple[float, float]]:
     ]
 
 
+def _figure(value: float) -> str:
+    return f"{float(f'{value:.3g}'):,.9g}"
+
+
 def _fit_summary(curve: Curve, last: float) -> dict[str, Any]:
     fit, data = curve.fit, shaping.observed(curve.fit)
     counts = ", ".join(f"{count:,.0f} {kind}" for kind, count in fit.counts.items() if count)
     lines = [f"Fitted to {fit.data.source}: {counts}.", fit.data.reading]
     if fit.aic is not None:
-        ranges = (f"{row[0]} {row[2]:.3g} to {row[3]:.3g}" for row in fit.intervals.itertuples())
+        rows = fit.intervals.itertuples()
+        ranges = (f"{key} {_figure(low)} to {_figure(high)}" for key, _, low, high in rows)
         lines.append(f"{fit.confidence:.0%} intervals: {', '.join(ranges)}. AIC {fit.aic:.1f}.")
     return {
         "text": " ".join(filter(None, [*lines, fit.caution])),
@@ -224,5 +235,5 @@ def _remaining_life(name: str, moment: Moment) -> dict[str, Any]:
     past = (e._replace(end=min(e.end, time)) for e in moment.entries if e.start <= time)
     model, keywords = moment.changed(entries=past).around([name]).question()
     waits = remaining_life(model, name, at=time, **keywords).quantile([0.05, 0.5, 0.95])
-    texts = [f"{float(f'{wait:.3g}'):,g}" if wait < math.inf else "never" for wait in waits]
+    texts = [_figure(wait) if wait < math.inf else "never" for wait in waits]
     return {"quantiles": texts, "time": moment.visit_time}

@@ -18,7 +18,7 @@ FOLDER = "uploads"
 _LONGEST_NAME = 200  # bytes; file systems stop at 255, and a copy's name gets a number
 
 
-def _plain_name(name: str) -> str:
+def plain_name(name: str) -> str:
     """The name without its folders, and with nothing that a file system refuses."""
     last = re.sub(r'[\x00-\x1f<>:"|?*]', "_", re.split(r"[/\\]", name)[-1]).strip(" .")
     return last.encode(errors="replace")[-_LONGEST_NAME:].decode(errors="ignore") or "upload"
@@ -35,7 +35,7 @@ class Receiver(Panel):
     @command
     def begin_upload(self, name: str, size: int) -> str:
         """Make room for a file, or refuse it before any of it is sent. Returns its ticket."""
-        name = _plain_name(name)
+        name = plain_name(name)
         if size > MAX_FILE_BYTES:
             raise FileError(
                 f"{name} is past the limit of {MAX_FILE_BYTES // 2**20} MiB. "

@@ -12,9 +12,11 @@ from IPython.display import DisplayHandle, display
 from anticip.errors import FileError
 from anticip.formats.files import is_sheet
 from anticip.model import Model
+from anticip.saving import expanded
 from anticip.ui import picture
 from anticip.ui.canvas import Canvas
 from anticip.ui.desk import Desk, Place
+from anticip.ui.exporting import Exporter
 from anticip.ui.importing.recipe import Reader
 from anticip.ui.importing.wizard import Wizard
 from anticip.ui.inspector import Inspector
@@ -103,6 +105,8 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
             "Monitors": Place(self._make_monitors),
             "Risk": Place(lambda: Risk(session), lambda: has_severities(self.model.nodes.values())),
             "Report": Place(lambda: Remarks(session), lambda: bool(self.model.report)),
+            "Check": Place(later("checking", "Checker")),
+            "Export": Place(lambda: Exporter(self.canvas)),
             "D-matrix": Place(lambda: Matrix(self.canvas), is_sheet=True),
             "Testability": Place(later("testability", "Testability"), is_sheet=True),
             "Circuit": Place(later("arithmetic", "Arithmetic"), is_sheet=True),
@@ -111,8 +115,9 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
     def show(self, title: str) -> Any:
         """Bring a panel into view, and return it.
 
-        The tabs are "Inspector", "Diagnose", "Why", "Cases", "Monitors", "Risk" and "Report". The
-        sheets "D-matrix", "Testability" and "Circuit" cover the canvas, until "Network" is shown.
+        The tabs are "Inspector", "Diagnose", "Why", "Cases", "Monitors", "Risk", "Report", "Check"
+        and "Export". The sheets "D-matrix", "Testability" and "Circuit" cover the canvas, until
+        "Network" is shown.
         """
         return self._desk.turn_to(title)
 
@@ -162,6 +167,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
 
                 self._timeline = Timeline(self.session)
                 self.add_panel("Timeline", self._timeline, below=True)
+                self._leave_room()
             return self._timeline
 
     @property
@@ -210,7 +216,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
     def save(self, path: str | os.PathLike[str] | None = None) -> None:
         """Finish saving; or write a new file, which gets later edits too if it is .anticip.json."""
         keeper = self.session.keeper
-        if path is not None and Path(path).expanduser().resolve() != keeper.path:
+        if path is not None and expanded(path).resolve() != keeper.path:
             keeper.save_as(Path(path))
             self.session.changed()
             return
@@ -263,7 +269,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
     def _leave_room(self) -> None:
         """Unless told its height, the canvas shares a laptop's screen with a timeline."""
         moment = self.session.moment
-        usual = 400 if moment.is_timed or moment.snapshot.watch else 560
+        usual = 400 if self._timeline or moment.is_timed or moment.snapshot.watch else 560
         self._main.layout.height = f"{self._height or usual}px"
 
     def _show_import(self, reader: Reader) -> None:

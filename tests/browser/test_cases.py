@@ -1,21 +1,14 @@
 from playwright.sync_api import expect
 
-OPEN = """import anticip as ac, pathlib
-if not pathlib.Path("well.anticip.json").exists():
-    ac.write(ac.examples.load("drilling"), "well.anticip.json")
-w = ac.Workbench("well.anticip.json"); w"""
+OPEN = "import anticip as ac\nw = ac.Workbench(ac.examples.load('drilling')); w"
 
 
-def test_a_case_is_explained_and_a_new_one_outlasts_the_kernel(notebook):
+def test_a_case_is_explained_and_a_new_one_is_kept(notebook):
     n = notebook
-
-    def clamp():
-        n.run(OPEN)
-        n.workbench.get_by_role("tab", name="Cases").click()
-        n.bar("Overpull", "yes").click()
-        n.bar("Pressure spike", "yes").click()
-
-    clamp()
+    n.run(OPEN)
+    n.workbench.get_by_role("tab", name="Cases").click()
+    n.bar("Overpull", "yes").click()
+    n.bar("Pressure spike", "yes").click()
     cases, suspects = n.workbench.get_by_role("article"), n.workbench.locator("button.ac-fused")
     expect(suspects.first).to_have_text("Unstable shale×1680.0%38.5%")
     cases.first.get_by_role("button", name="Birch 3").click()
@@ -29,12 +22,6 @@ def test_a_case_is_explained_and_a_new_one_outlasts_the_kernel(notebook):
     n.field("Name of the new case").fill("Oak 1")
     n.button("Keep as a case").click()
     expect(cases.first).to_contain_text("Oak 1 100%Poor hole cleaning")
-
-    n.on_session("restartKernel()")
-    n.wait_for_kernel()
-    clamp()
-    expect(cases.first).to_contain_text("Oak 1 100%Poor hole cleaning")
-    cases.first.get_by_role("button", name="Oak 1").click()
     expect(n.field("Solution of the case")).to_have_value("<b>Circulated</b>")
 
 

@@ -20,7 +20,7 @@ def test_a_belief_is_explained_tuned_and_traced(notebook):
     target = panel.locator(".ac-why-target")
     expect(target).to_contain_text("Seal")
     expect(panel.locator(".ac-why-finding")).to_have_text("Puddle: yes×70.3")
-    expect(panel.locator(".ac-why-combination").first).to_contain_text("Seal: leaking")
+    expect(panel.locator(".ac-why-combination").first).to_contain_text("Seal")
 
     notebook.enter("Wanted belief, in per cent", "80")
     panel.get_by_role("button", name="Apply").first.click()

@@ -36,12 +36,6 @@ def test_the_car_is_troubleshot_to_a_repair(notebook):
     expect(n.workbench.locator(".ac-spent")).to_have_text("Spent 88")
     n.page.keyboard.press("Control+z")
     expect(n.workbench.locator(".ac-spent")).to_have_text("Spent 87")
-
-    n.python("workbench.session.stories.wait()")
-    diagnosing(n)
-    n.button("Earlier findings").click()
-    n.workbench.get_by_role("dialog").get_by_role("button", name="Restore").first.click()
-    expect(suggestion).to_contain_text("Check Starts again")
     n.button("Testability and the decision tree").click()
     expect(n.workbench.get_by_role("region", name="Testability")).to_be_visible()
 

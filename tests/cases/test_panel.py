@@ -25,6 +25,20 @@ def test_a_kept_case_has_the_findings_from_before_the_repair_and_can_be_undone(b
     assert len(bench.model.cases) == 12
 
 
+def test_a_repair_fills_in_the_case_and_leaves_its_recall_as_it_was(bench):
+    diagnose = bench.show("Diagnose")
+    diagnose.sense("Unstable shale", "yes")
+    before = bench.show("Cases").wait().shown
+    diagnose.replace("Unstable shale")
+    diagnose.fix("Poor hole cleaning")  # on suspicion
+    after = bench.show("Cases").wait().shown
+    assert (after["cases"], after["ranking"]) == (before["cases"], before["ranking"])
+    assert after["repairs"] == {
+        "confirmed": [(("Unstable shale", "yes"), "Unstable shale")],
+        "solution": "Replaced Unstable shale. Fixed Poor hole cleaning.",
+    }
+
+
 def test_cases_are_searched_and_edited(bench):
     panel = bench.show("Cases")
     panel.weigh("Birch 2", "Cavings", "2,5")

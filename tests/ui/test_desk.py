@@ -35,6 +35,8 @@ def test_a_panel_is_made_when_it_is_first_shown(bench, shown):
         "Why",
         "Cases",
         "Monitors",
+        "Check",
+        "Export",
     ]
     assert bench._desk.places["Why"].widget is None
     assert bench.show("Why") is bench.show("Why")

@@ -22,9 +22,9 @@ def opened():
 def test_the_rankings_are_those_of_recommend(opened):
     bench, panel = opened("aged car", {"Starts": "no"})
     advice, expected = panel.wait(), ac.recommend(bench.model, {"Starts": "no"})
-    assert [(each["name"], each["ratio"]) for each in advice["faults"]] == list(
-        expected.faults.ratio.items()
-    )
+    assert [(each["name"], each["value"], each["ratio"]) for each in advice["faults"]] == [
+        (name, row.probability, f"×{row.ratio:.3g}") for name, row in expected.faults.iterrows()
+    ]
     assert [each["name"] for each in advice["tests"]] == list(expected.tests.index)
     panel.seek("Ignition")
     expected = ac.recommend(bench.model, {"Starts": "no"}, faults="Ignition").tests

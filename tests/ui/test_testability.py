@@ -31,7 +31,7 @@ def test_the_tree_starts_from_the_findings_on_request_and_exports(bench, click):
     for given in (False, True):
         click(panel, "choose", page="tree", equal=False, given=given)
         assert (f'data-node="{first}"' in result(panel)["svg"]) != given
-    name, content = panel.export(".json")
+    name, content, _ = panel.export(".json")
     assert name.endswith(" tree.json")
     expected = ac.decision_tree(bench.model, dict(bench.evidence)).expected_cost
     assert json.loads(base64.b64decode(content))["expected_cost"] == pytest.approx(expected)

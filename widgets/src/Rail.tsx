@@ -2,10 +2,12 @@
 import {
   Activity,
   ClipboardList,
+  Download,
   FolderClock,
   Lightbulb,
   type LucideIcon,
   Puzzle,
+  ShieldCheck,
   SlidersHorizontal,
   Stethoscope,
   TriangleAlert,
@@ -20,6 +22,8 @@ const ICONS: Record<string, LucideIcon> = {
   Monitors: Activity,
   Risk: TriangleAlert,
   Report: ClipboardList,
+  Check: ShieldCheck,
+  Export: Download,
 };
 
 export function Rail() {

@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { useBridge, useTrait } from "./bridge";
 import { Button, Copy, count, Section } from "./controls";
+import { Tab } from "./frames";
 
 type Remark = { kind: string; text: string; place: string; nodes: string[] };
 export type ImportReport = { source: string; remarks: Remark[] };
@@ -56,7 +57,7 @@ function Kind({ title, remarks, isLive }: { title: string; remarks: Remark[]; is
       ))}
       {remarks.length > most && (
         <Button className="ac-link" onClick={() => setMost(most * 10)}>
-          Show more
+          {(remarks.length - most).toLocaleString("en")} more
         </Button>
       )}
     </Section>
@@ -75,9 +76,8 @@ export function Report() {
   const report = useTrait<ImportReport | null>("report");
   if (!report) return <div className="ac-sheet">This model has no report.</div>;
   return (
-    <div className="ac-sheet">
-      <div className="ac-heading">{report.source}</div>
+    <Tab title="Report" tools={<small>{report.source}</small>}>
       <Remarks report={report} isLive />
-    </div>
+    </Tab>
   );
 }

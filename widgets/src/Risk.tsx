@@ -5,7 +5,7 @@ import { Tab } from "./frames";
 import type { Bar } from "./types";
 
 type Figure = number | null;
-type Row = [bar: Bar, severity: Figure, risk: Figure, rpn: Figure, ratio: Figure];
+type Row = [bar: Bar, severity: Figure, risk: Figure, rpn: Figure, ratio: string];
 type Table = {
   order: string;
   causes: boolean;
@@ -30,7 +30,7 @@ function Ranking({ table }: { table: Table }) {
   return (
     <>
       <div className="ac-heading">
-        Probability × severity
+        Risk
         <label>
           <input
             type="checkbox"
@@ -41,7 +41,8 @@ function Ranking({ table }: { table: Table }) {
         </label>
       </div>
       <small>
-        {table.findings ? `Given ${count(table.findings, "finding")}.` : "Before any finding."}
+        Probability × severity,{" "}
+        {table.findings ? `given ${count(table.findings, "finding")}.` : "before any finding."}
         {table.approximate && ` ≈ ${table.approximate}.`}
         {table.total > rows.length && ` The first ${rows.length} of ${table.total}.`}
         {!!table.placeholders?.length && " Dashed: placeholder numbers."}
@@ -72,7 +73,7 @@ function Ranking({ table }: { table: Table }) {
         >
           <span>{label}</span>
           <span className="ac-figure">{text}</span>
-          <span>{trend && ratio !== null ? `×${short(ratio)}` : ""}</span>
+          <span>{ratio}</span>
           <span>{short(severity)}</span>
           <b>{short(risk)}</b>
           <span>{short(rpn)}</span>

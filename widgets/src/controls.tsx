@@ -11,6 +11,7 @@ import {
   useRef,
   useState,
 } from "react";
+import type { Reply } from "./bridge";
 
 export const count = (n: number, noun: string) =>
   `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
@@ -19,11 +20,16 @@ export const count = (n: number, noun: string) =>
 export const units = (unit: string) =>
   /^(second|minute|hour|day|week|month|year|cycle|step)$/.test(unit) ? `${unit}s` : unit;
 
+/** A number with commas between its thousands, for reading and not for editing. */
+export const grouped = (value: number | string) =>
+  String(value).replace(/^\d{4,}(?=\.|$)/, (whole) => Number(whole).toLocaleString("en"));
+
 /** A figure in a few characters. */
 export function short(value: number | null) {
   if (value === null) return "–";
-  if (value && (value < 0.001 || value >= 1e5)) return value.toExponential(0).replace("+", "");
-  return String(value >= 100 ? Math.round(value) : Number(value.toPrecision(value < 1 ? 2 : 3)));
+  if (value && (value < 0.001 || value >= 1e5))
+    return Number(value.toPrecision(2)).toExponential().replace("+", "");
+  return grouped(value >= 100 ? Math.round(value) : Number(value.toPrecision(value < 1 ? 2 : 3)));
 }
 
 export const classes = (...names: unknown[]) => names.filter(Boolean).join(" ");
@@ -211,4 +217,15 @@ export function download(name: string, file: Blob) {
   link.download = name;
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+/** What `download` of exporting.py returns. The content is in base 64. */
+export type Downloaded = [name: string, content: string, notes: string];
+
+/** Download the file that a command made, if it did, and return the notes on it. */
+export function saveReply({ ok, result }: Reply<Downloaded>) {
+  if (!ok) return "";
+  const [name, content, notes] = result;
+  download(name, new Blob([Uint8Array.from(atob(content), (letter) => letter.charCodeAt(0))]));
+  return notes;
 }

@@ -22,10 +22,12 @@ import "./testability/testability.css";
 import "./game/game.css";
 import { Arithmetic } from "./arithmetic/Arithmetic";
 import { Bridge, BridgeContext, useLocked } from "./bridge";
+import { Check } from "./Check";
 import { Canvas } from "./canvas/Canvas";
 import { Cases } from "./cases/Cases";
 import { isSave } from "./controls";
 import { Diagnose } from "./diagnosing/Diagnose";
+import { Export } from "./Export";
 import { Game } from "./game/Game";
 import { Wizard } from "./importing/Wizard";
 import { Inspector } from "./inspector/Inspector";
@@ -41,6 +43,8 @@ import { Why } from "./why/Why";
 const views: Record<string, ComponentType> = {
   canvas: Canvas,
   rail: Rail,
+  check: Check,
+  export: Export,
   why: Why,
   cases: Cases,
   diagnosing: Diagnose,

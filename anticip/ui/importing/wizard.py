@@ -13,6 +13,7 @@ from anticip.errors import FileError
 from anticip.formats.fmea.preview import Kind
 from anticip.model import Model, Remark, Report
 from anticip.model.merging import merge
+from anticip.saving import expanded
 from anticip.ui import picture, uploads
 from anticip.ui.importing import form
 from anticip.ui.importing.recipe import SUFFIXES, Reader, Recipe, check_readable
@@ -78,7 +79,7 @@ class Wizard(uploads.Receiver):
     @file_command
     def browse(self, path: str = ".") -> None:
         """Open the wizard on a file or a folder of the machine that runs Python."""
-        place = Path(path.strip() or ".").expanduser()
+        place = expanded(path.strip() or ".")
         if self._folder_shown is None:
             self._folder_shown = _listing(Path())
         if place.is_dir():

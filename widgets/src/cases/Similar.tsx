@@ -23,8 +23,9 @@ export function Similar({ page, state }: { page: SimilarPage; state: State }) {
           {page.ranking.map((each, index) => (
             <Ranked key={each.text} suspect={each} rank={index + 1} />
           ))}
+          {page.repairs.solution && <small>As they were before the repairs.</small>}
           {page.elsewhen > 0 && (
-            <small>Left out: {count(page.elsewhen, "event")} of the timeline or the repairs.</small>
+            <small>Left out: {count(page.elsewhen, "other event")} of the timeline.</small>
           )}
         </Section>
       )}
@@ -44,7 +45,7 @@ export function Similar({ page, state }: { page: SimilarPage; state: State }) {
         ))}
         {page.cases.length === 0 && <small>{empty}</small>}
       </Section>
-      <Keep causes={page.causes} findings={page.findings} />
+      <Keep {...page} />
     </>
   );
 }
@@ -72,25 +73,23 @@ function Ranked({ suspect, rank }: { suspect: Suspect; rank: number }) {
   );
 }
 
-function Keep({ causes, findings }: { causes: Cause[]; findings: number }) {
+function Keep({ causes, findings, repairs }: SimilarPage) {
   const bridge = useBridge();
-  const [confirmed, setConfirmed] = useState<Cause[]>([]);
-  const [texts, setTexts] = useState({ solution: "", name: "" });
+  const [edits, setEdits] = useState<{ confirmed?: Cause[]; solution?: string; name?: string }>({});
+  const { confirmed, ...texts } = { ...repairs, name: "", ...edits };
   const [isSending, setSending] = useState(false);
   const keep = async () => {
     setSending(true);
     const { ok } = await bridge.call("keep", { confirmed: confirmed.map(([t]) => t), ...texts });
     setSending(false);
-    if (!ok) return;
-    setConfirmed([]);
-    setTexts({ solution: "", name: "" });
+    if (ok) setEdits({});
   };
   const text = (key: keyof typeof texts, label: string, placeholder: string) => (
     <Draft
       aria-label={label}
       placeholder={placeholder}
       value={texts[key]}
-      change={(typed) => setTexts({ ...texts, [key]: typed })}
+      change={(typed) => setEdits({ ...edits, [key]: typed })}
     />
   );
   return (
@@ -102,7 +101,12 @@ function Keep({ causes, findings }: { causes: Cause[]; findings: number }) {
       }}
     >
       <Section title="Keep this case" aside={<small>{count(findings, "finding")}</small>}>
-        <Causes label="Confirmed cause" causes={causes} chosen={confirmed} choose={setConfirmed} />
+        <Causes
+          label="Confirmed cause"
+          causes={causes}
+          chosen={confirmed}
+          choose={(chosen) => setEdits({ ...edits, confirmed: chosen })}
+        />
         <Row name="Solution">{text("solution", "What was done", "what was done")}</Row>
         <Row name="Name">{text("name", "Name of the new case", "optional")}</Row>
         <Button type="submit" className="ac-primary" disabled={findings === 0 || isSending}>

@@ -37,6 +37,7 @@ export type SimilarPage = {
   exact: boolean;
   findings: number;
   elsewhen: number;
+  repairs: { confirmed: Cause[]; solution: string };
 };
 export type AllPage = { page: "All"; cases: Case[]; causes: Cause[]; found: number };
 export type RelationsPage = {

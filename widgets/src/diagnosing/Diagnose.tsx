@@ -4,6 +4,7 @@ import { type MouseEvent, useRef } from "react";
 import { useBridge, useTrait } from "../bridge";
 import { Button, Choice, count, Section, Tool } from "../controls";
 import { Tab } from "../frames";
+import { SingleFault } from "../SingleFault";
 import { Slow } from "../Slow";
 import { FaultRow } from "./Faults";
 import { Log } from "./Log";
@@ -94,7 +95,10 @@ function Ranked({ advice }: { advice: Advice }) {
         {faults.map((fault) => (
           <FaultRow key={fault.name} fault={fault} advice={advice} />
         ))}
-        {more("faults", advice.moreFaults)}
+        <div className="ac-item">
+          <span>{more("faults", advice.moreFaults)}</span>
+          <SingleFault isAssumed={advice.singleFault} />
+        </div>
       </Section>
       <Section title="Next tests" aside={<small>by information for cost</small>}>
         {sought.length > 0 && (

@@ -1,7 +1,7 @@
 // The ranked faults. The open one has its costs, its repairs and its plan.
 import { Crosshair } from "lucide-react";
 import { useBridge } from "../bridge";
-import { Button, classes, short, Tool } from "../controls";
+import { Button, classes, Tool } from "../controls";
 import { PlanView } from "./Plan";
 import { Cost } from "./Tests";
 import type { Advice, Fault, Part } from "./types";
@@ -39,13 +39,12 @@ export function FaultRow({ fault, advice }: { fault: Fault; advice: Advice }) {
   const bridge = useBridge();
   const { name, title, value, text, prior, ratio, isSought } = fault;
   const part = advice.part?.name === name ? advice.part : null;
-  const isMoved = ratio === null || Math.abs(ratio - 1) >= 0.005;
   return (
     <div>
       <div className="ac-item">
         <button
           type="button"
-          className={classes("ac-culprit", isMoved && (ratio ?? 2) > 1 && "ac-risen")}
+          className={classes("ac-culprit", ratio.startsWith("×") && "ac-risen")}
           aria-label={title}
           aria-expanded={!!part}
           title={`${title}: ${text}, from ${prior}. Click for its costs and repairs.`}
@@ -54,7 +53,7 @@ export function FaultRow({ fault, advice }: { fault: Fault; advice: Advice }) {
         >
           <span>{title}</span>
           <b>{text}</b>
-          <small>{isMoved && value > 0 && `×${ratio === null ? "∞" : short(ratio)}`}</small>
+          <small>{ratio}</small>
         </button>
         <Tool
           icon={Crosshair}

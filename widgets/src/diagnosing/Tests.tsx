@@ -59,7 +59,7 @@ export function TestRow({ test }: { test: Test }) {
         >
           {test.title}
         </Button>
-        <small title="What it is expected to tell about the faults">
+        <small title="What it is expected to tell about each fault, added up">
           {short(test.bits)} bits for
         </small>
         <Cost of={test} kind="sense" cost={test.cost} isAssumed={test.isAssumed} />

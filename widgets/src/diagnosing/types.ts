@@ -16,7 +16,7 @@ export type Fault = Named & {
   value: number;
   text: string;
   prior: string;
-  ratio: number | null;
+  ratio: string;
   isSought: boolean;
 };
 export type Plan = {
@@ -49,6 +49,7 @@ export type Advice = {
   sought: string[];
   isExact: boolean;
   elsewhen: number;
+  singleFault: boolean;
   canRepair: boolean;
 };
 export type Step = Named & {

@@ -1,7 +1,7 @@
 // A survival curve, with handles that shape it and a line at the part's age.
 import { type PointerEvent, useRef, useState } from "react";
 import { useBridge } from "../bridge";
-import { Choice, Row, units } from "../controls";
+import { Choice, grouped, Row, units } from "../controls";
 import { follow } from "../dragging";
 import { useNewest } from "../newest";
 import { Dial, short } from "./Dial";
@@ -68,7 +68,7 @@ function Sketch({ name, life, unit }: { name: string; life: Lifetime; unit: stri
         <span>0</span>
         <span>survival by age</span>
         <span>
-          {reach} {units(unit)}
+          {grouped(reach)} {units(unit)}
         </span>
       </small>
     </div>

@@ -3,6 +3,7 @@ import { X } from "lucide-react";
 import { Belief } from "../Belief";
 import { useBridge, useLocked } from "../bridge";
 import { Button, Choice, classes, count, Field, Row, Section, Tool } from "../controls";
+import { SingleFault } from "../SingleFault";
 import { spelt } from "../timeline/axis";
 import type { Overview } from "../types";
 import { useUpdate } from "./update";
@@ -86,19 +87,7 @@ export function Summary({ overview }: { overview: Overview }) {
           <small>The timeline has {count(overview.elsewhen, "other event")}.</small>
         )}
         {(suspects.length > 0 || overview.singleFault) && (
-          <label
-            className="ac-check"
-            title="Exactly one root cause or fault is present, at the time of the last observation"
-          >
-            <input
-              type="checkbox"
-              checked={overview.singleFault}
-              onChange={() =>
-                bridge.call("assume_single_fault", { assumed: !overview.singleFault })
-              }
-            />
-            Assume a single fault
-          </label>
+          <SingleFault isAssumed={overview.singleFault} />
         )}
       </Section>
       {Object.entries({ "Likeliest faults": suspects, "Risen most": movers }).map(

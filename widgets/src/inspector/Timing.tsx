@@ -14,10 +14,11 @@ type Life = { quantiles?: string[]; time?: number; problem?: string; isStale: bo
 type Question = { text: string; choices: [keyword: string, value: string | number][] };
 type Request = { ticket: string; kind: string; reading: object };
 
-const KINDS: [kind: string, text: string, needsRoot?: boolean][] = [
+// A node with parents is offered all of them too, and is told where a lifetime goes.
+const KINDS: [kind: string, text: string][] = [
   ["", "No dynamics"],
-  ["Lifetime", "Lifetime", true],
-  ["MarkovChain", "Markov chain", true],
+  ["Lifetime", "Lifetime"],
+  ["MarkovChain", "Markov chain"],
   ["Intensities", "Rates"],
 ];
 const FITS: [kind: string, family: string][] = [
@@ -139,10 +140,7 @@ export function Timing({ node }: { node: Subject }) {
           <Choice
             label="Dynamics"
             value={node.dynamics}
-            options={KINDS.filter(([, , needsRoot]) => isRoot || !needsRoot).map(([kind, text]) => [
-              kind,
-              text,
-            ])}
+            options={KINDS}
             choose={(kind) => bridge.call("attach", { name, kind })}
           />
         }

@@ -131,9 +131,10 @@ export function Monitors() {
         />
       ) : (
         <>
+          <div className="ac-heading">Monitors</div>
           <Telemetry source={source} sending={sending} send={send} />
           <Section
-            title="Monitors"
+            title="Formulas"
             aside={
               <Tool
                 icon={Plus}

@@ -1,11 +1,18 @@
 // The sheet that reports what the tests detect and isolate; see testability.py.
 import type { MouseEvent } from "react";
 import { useBridge, useTrait } from "../bridge";
-import { Button, Choice, Section } from "../controls";
+import { Button, Choice, type Downloaded, Section, saveReply } from "../controls";
 import { Cover } from "../frames";
 import { Slow } from "../Slow";
 
-type Choices = { page: "report" | "tree"; equal: boolean; given: boolean; confirm: boolean };
+type Choices = {
+  page: "report" | "tree";
+  equal: boolean;
+  given: boolean;
+  confirm: boolean;
+  effects: boolean;
+  hasEffects: boolean;
+};
 type Row = {
   names: [label: string, node: string][];
   nodes: string[];
@@ -43,6 +50,22 @@ function Figures({ figures }: Summary) {
         </div>
       ))}
     </div>
+  );
+}
+
+function Option({ name, children }: { name: "confirm" | "effects"; children: string }) {
+  const bridge = useBridge();
+  const choices = useTrait<Choices>("choices");
+  if (name === "effects" && !choices.hasEffects && !choices.effects) return null;
+  return (
+    <label className="ac-check">
+      <input
+        type="checkbox"
+        checked={choices[name]}
+        onChange={() => bridge.call("choose", { [name]: !choices[name] })}
+      />
+      {children}
+    </label>
   );
 }
 
@@ -96,6 +119,7 @@ function ReportPage({ report }: { report: Report }) {
         ))}
       </small>
       <small>{report.notes.join(" ")}</small>
+      <Option name="effects">Count effects as tests</Option>
       <List
         title="Undetected faults"
         about="No test sees these."
@@ -120,7 +144,6 @@ function ReportPage({ report }: { report: Report }) {
 
 function TreePage({ tree }: { tree: Tree }) {
   const bridge = useBridge();
-  const choices = useTrait<Choices>("choices");
   const click = ({ target }: MouseEvent) => {
     const { node, step } =
       (target as Element).closest<SVGElement>("[data-node], [data-step]")?.dataset ?? {};
@@ -136,14 +159,10 @@ function TreePage({ tree }: { tree: Tree }) {
         // tree_drawing.py escapes every name
         dangerouslySetInnerHTML={{ __html: tree.svg }}
       />
-      <label>
-        <input
-          type="checkbox"
-          checked={choices.confirm}
-          onChange={() => bridge.call("choose", { ...choices, confirm: !choices.confirm })}
-        />
-        Confirm failures
-      </label>
+      <div className="ac-buttons">
+        <Option name="confirm">Confirm failures</Option>
+        <Option name="effects">Count effects as tests</Option>
+      </div>
       <small>{tree.notes.join(" ")}</small>
     </div>
   );
@@ -151,15 +170,8 @@ function TreePage({ tree }: { tree: Tree }) {
 
 function Tools({ choices }: { choices: Choices }) {
   const bridge = useBridge();
-  const choose = (change: Partial<Choices>) => bridge.call("choose", { ...choices, ...change });
-  const save = async (suffix: string) => {
-    const reply = await bridge.call<[name: string, content: string]>("export", { suffix });
-    if (!reply.ok) return;
-    const link = document.createElement("a");
-    link.download = reply.result[0];
-    link.href = `data:application/octet-stream;base64,${reply.result[1]}`;
-    link.click();
-  };
+  const choose = (change: Partial<Choices>) => bridge.call("choose", change);
+  const save = (suffix: string) => bridge.call<Downloaded>("export", { suffix }).then(saveReply);
   const { page, equal, given } = choices;
   return (
     <>

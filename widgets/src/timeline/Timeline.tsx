@@ -2,7 +2,7 @@
 import { Flag, Pause, Play, Scan, ZoomIn, ZoomOut } from "lucide-react";
 import { type KeyboardEvent, type PointerEvent, useEffect, useRef, useState } from "react";
 import { useBridge, useTrait } from "../bridge";
-import { Button, Choice, Field, historyKey, Tool, units } from "../controls";
+import { Button, Choice, Field, grouped, historyKey, Tool, units } from "../controls";
 import { follow } from "../dragging";
 import { useNewest } from "../newest";
 import { Search } from "../Search";
@@ -193,13 +193,14 @@ function Stack({ sent }: { sent: Axis }) {
             >
               {ticks(axis)
                 .filter((time) => Math.abs(share(axis, time) - share(axis, cursor)) > 0.04)
+                .filter((time) => time < 1e4 || share(axis, time) < 0.99) // or it runs into the keys
                 .map((time) => (
                   <small key={time} style={{ left: percent(axis, time) }}>
-                    {spelt(time)}
+                    {grouped(spelt(time))}
                   </small>
                 ))}
               {isShown(axis, cursor) && (
-                <b style={{ left: percent(axis, cursor) }}>{spelt(cursor)}</b>
+                <b style={{ left: percent(axis, cursor) }}>{grouped(spelt(cursor))}</b>
               )}
             </div>
           </div>
