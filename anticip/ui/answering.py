@@ -23,7 +23,7 @@ class Answering:
         self._session = session
         self.answer: Answer | None = None
         self.solver = Solver()
-        self.effort = Effort(session.changed)
+        self.effort = Effort(session.make_way)
         self._is_closed = False
         # JAX aborts if Python exits under it.
         self._solving = Job(self._solve, daemon=False)

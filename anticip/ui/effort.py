@@ -35,7 +35,7 @@ class Effort:
     """
 
     def __init__(self, on_news: Callable[[], None] = lambda: None) -> None:
-        """`on_news` must take no lock: whoever holds one may be waiting for the work."""
+        """`on_news` must not take the session's lock, whose holder may be waiting for the work."""
         self.news: News | None = None
         self._on_news = on_news
         self._asked_at, self._patience, self._is_stopped = 0.0, 0.0, False

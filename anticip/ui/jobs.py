@@ -17,7 +17,7 @@ class Job:
         self, work: Callable[[], None], *, delay: float = 0, rest: float = 0, daemon: bool = True
     ) -> None:
         self._work, self._delay, self._rest, self._daemon = work, delay, rest, daemon
-        self._lock = threading.Lock()
+        self._lock = threading.Condition()
         self._wanted = self._running = False
         self._holds = 0
         self._done = threading.Event()
@@ -39,7 +39,12 @@ class Job:
         finally:
             with self._lock:
                 self._holds -= 1
+                self._lock.notify_all()
                 self._start_if_due()
+
+    def wait_while_held(self, timeout: float) -> None:
+        with self._lock:
+            self._lock.wait_for(lambda: not self._holds, timeout)
 
     def wait(self, timeout: float | None = None) -> bool:
         """Wait until every request so far is served. Don't hold a lock that the work needs."""

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 Source = Model | str | os.PathLike[str] | None
 _REST = 0.015  # seconds between refreshes; the server drops messages above 1,000 a second
+_COURTESY = 0.3  # seconds at most, since the command may be waiting for the work
 _LOCKED = "This model is locked. You can observe states and ask questions, but not edit it."
 
 
@@ -279,6 +280,11 @@ class Session:
     def changed(self) -> None:
         """Have the observers called soon."""
         self._telling.request()
+
+    def make_way(self) -> None:
+        """For slow work with news: have it shown, and leave the interpreter to a command."""
+        self.changed()
+        self._telling.wait_while_held(_COURTESY)
 
     def untold(self) -> AbstractContextManager[None]:
         """Call no observer meanwhile."""

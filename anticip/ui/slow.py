@@ -74,7 +74,7 @@ class SlowPanel(Panel, Generic[Found]):
         self._asked: Question | None = None
         self._answered: Question | None = None
         self._error: Exception | None = None
-        self._effort = Effort(session.changed)
+        self._effort = Effort(session.make_way)
         self._job = Job(self._answer, daemon=False)  # JAX aborts if Python exits under it
         super().__init__(session)
 
