@@ -156,7 +156,8 @@ function Board({ grid, leave }: { grid: Grid; leave: () => void }) {
         <div className="ac-search">
           <input
             aria-label="Filter"
-            placeholder={`Filter ${count(grid.faults.length, "fault")}, ${count(grid.tests.length, "test")}`}
+            placeholder="Filter"
+            title={`Filter ${count(grid.faults.length, "fault")}, ${count(grid.tests.length, "test")}`}
             value={query}
             onChange={(event) => setQuery(event.target.value)}
           />
