@@ -65,6 +65,11 @@ def listing(names: Iterable[object], most: int = 8) -> str:
     return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
 
 
+def amount(count: int, noun: str) -> str:
+    """`1 fault`, or `1,200 faults`."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def suggestion(word: object, choices: Iterable[str]) -> str:
     """Return ` Did you mean 'x'?` if a choice is close to the word, else nothing."""
     folded = {choice.casefold(): choice for choice in choices}

@@ -1,15 +1,17 @@
-"""The tab that hands the model over: to other tools, as a picture, as Python or as C."""
+"""The tab that hands over the results, and the model: to other tools, as Python or as C."""
 
 import base64
 import io
 import tempfile
 import warnings
 import zipfile
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import traitlets
 
-from anticip.errors import AnticipWarning
+from anticip.errors import AnticipError, AnticipWarning
 from anticip.formats.files import write
 from anticip.ui.canvas import Canvas
 from anticip.ui.panel import Panel, command, json_trait
@@ -27,13 +29,40 @@ class Exporter(Panel):
     view = traitlets.Unicode("export").tag(sync=True)
     state = json_trait()
 
-    def __init__(self, canvas: Canvas) -> None:
-        self._canvas = canvas
+    def __init__(self, canvas: Canvas, panel: Callable[[str], Any]) -> None:
+        self._canvas, self._panel = canvas, panel
         super().__init__(canvas.session)
 
     def refresh(self) -> None:
-        snapshot = self.session.moment.snapshot
-        self.show(state={"isEmpty": not snapshot.nodes, "hasMonitors": bool(snapshot.watch)})
+        session, snapshot = self.session, self.session.moment.snapshot
+        tables = {
+            "beliefs": bool(snapshot.nodes),
+            "log": bool(session.moment.chronicle.steps),
+            "events": bool(session.playback and snapshot.watch),
+        }
+        self.show(
+            state={
+                "isEmpty": not snapshot.nodes,
+                "hasMonitors": bool(snapshot.watch),
+                "tables": [what for what, exists in tables.items() if exists],
+            }
+        )
+
+    @command
+    def export_table(self, what: str) -> tuple[str, str, str]:
+        """The "beliefs" at the cursor, the troubleshooting "log" or the replay's "events"."""
+        from anticip.tables.writing import table_bytes
+
+        session = self.session
+        if session.is_solving or session.answering.is_stopped:
+            raise AnticipError("The beliefs are not worked out yet. Export this after that.")
+        if what == "beliefs":
+            frame = session.beliefs.to_pandas().reset_index("state")
+        elif what == "log":
+            frame = self._panel("Diagnose").log.set_index("time")
+        else:
+            frame = self._panel("Monitors").result.events().set_index("monitor")
+        return download(f"{session.model.name or 'model'} {what}.csv", table_bytes(frame, ".csv"))
 
     @command
     def export(self, suffix: str, period: str = "") -> tuple[str, str, str]:

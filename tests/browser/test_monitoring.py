@@ -57,7 +57,7 @@ def test_editing_a_threshold_changes_the_verdict_and_the_posterior(notebook):
 def test_a_file_is_replayed_and_a_formula_is_written_by_keyboard(notebook):
     notebook.run('import anticip as ac\nmodel = ac.examples.load("car")\nac.Workbench(model)')
     page, panel = notebook.page, notebook.workbench.locator(".ac-monitors")
-    notebook.button("Monitors and telemetry…").click()
+    notebook.workbench.get_by_role("tab", name="Monitors").click()
     panel.evaluate(DROP, "time,voltage\n0,12\n9,7\n")
     expect(panel.get_by_text("2 samples")).to_be_visible()
     notebook.button("Add a monitor").click()

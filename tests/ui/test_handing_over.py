@@ -5,6 +5,7 @@ import io
 import zipfile
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import anticip as ac
@@ -50,3 +51,28 @@ def test_c_is_exported_at_the_cursor_even_when_locked():
         file.name: file.read_bytes() for file in made.files
     }
     assert "at month 12. It assumes a single fault." in notes
+
+
+def table(bench, what):
+    assert bench.session.wait(60)
+    _, content, _ = bench.show("Export").export_table(what)
+    return pd.read_csv(io.BytesIO(base64.b64decode(content)))
+
+
+def test_results_are_offered_as_tables_once_they_exist(bench, shown):
+    panel = bench.show("Export")
+    assert shown(panel, "state")["tables"] == ["beliefs"]
+    bench.show("Diagnose").sense("Puddle", "yes")
+    beliefs = table(bench, "beliefs").set_index(["node", "state"]).probability
+    expected = ac.infer(bench.model, {"Puddle": "yes"}).of("Seal")
+    assert list(beliefs["Seal"]) == pytest.approx(expected)
+    assert table(bench, "log")[["action", "node", "outcome"]].to_numpy().tolist() == [
+        ["sense", "Puddle", "yes"]
+    ]
+    bench.model.add_monitor("hot", "T > 80")
+    stamps = pd.date_range("2020-03-09", periods=4, freq="s")
+    bench.replay(pd.DataFrame({"time": stamps, "T": [70, 90, 90, 70]}))
+    events = table(bench, "events")
+    assert list(events.monitor) == ["hot"]
+    assert list(pd.to_datetime([*events.start, *events.end])) == list(stamps[1:3])
+    assert shown(panel, "state")["tables"] == ["beliefs", "log", "events"]

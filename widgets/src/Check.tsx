@@ -44,7 +44,6 @@ function Problems({ kind, total, rows }: Kind) {
             {kind === "placeholder" && (
               <Tool
                 icon={Tick}
-                className="ac-editing"
                 label={`Accept the numbers of ${title}`}
                 onClick={() => bridge.call("accept", { name: node })}
               />

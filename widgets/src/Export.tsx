@@ -6,20 +6,9 @@ import { Draft } from "./cases/Draft";
 import { Button, type Downloaded, Row, Section, saveReply } from "./controls";
 import { Tab } from "./frames";
 
-const FORMATS: Record<string, [suffix: string, name: string][]> = {
-  "The whole model": [
-    [".anticip.json", "anticip"],
-    [".py", "Python"],
-  ],
-  "For other tools": [
-    [".xdsl", "GeNIe"],
-    [".net", "Hugin, SamIam"],
-    [".bif", "BIF"],
-    [".xmlbif", "XMLBIF"],
-  ],
-  Picture: [[".svg", "The canvas"]],
-  Embedded: [[".zip", "C99, with a self-test"]],
-};
+const TABLES = { beliefs: "Beliefs", log: "Tests and repairs", events: "The monitors’ events" };
+
+type State = { isEmpty: boolean; hasMonitors: boolean; tables: (keyof typeof TABLES)[] };
 
 const LONG = 300; // letters; what a format loses of a large model runs to a page
 const bringIntoView = (note: Element | null) => void note?.scrollIntoView({ block: "nearest" });
@@ -41,41 +30,58 @@ function Notes({ text }: { text: string }) {
 
 export function Export() {
   const bridge = useBridge();
-  const state = useTrait<{ isEmpty: boolean; hasMonitors: boolean } | null>("state");
+  const { isEmpty, hasMonitors, tables } = useTrait<State>("state");
   const [period, setPeriod] = useState("");
-  const [last, setLast] = useState({ suffix: "", notes: "" });
-  const save = async (suffix: string) => {
-    setLast({ suffix, notes: "Writing…" });
-    const reply = await bridge.call<Downloaded>("export", { suffix, period });
-    setLast({ suffix, notes: saveReply(reply) });
+  const [last, setLast] = useState({ name: "", notes: "" });
+  const offer = (name: string, suffix: string, what?: string) => {
+    const save = async () => {
+      setLast({ name, notes: "Writing…" });
+      const reply = await (what
+        ? bridge.call<Downloaded>("export_table", { what })
+        : bridge.call<Downloaded>("export", { suffix, period }));
+      setLast({ name, notes: saveReply(reply) });
+    };
+    return (
+      <div key={name}>
+        <Button aria-label={name} disabled={isEmpty} onClick={save}>
+          <Download size={13} aria-hidden />
+          <span>{name}</span>
+          <small>{suffix}</small>
+        </Button>
+        {last.name === name && last.notes && <Notes text={last.notes} />}
+      </div>
+    );
   };
   return (
     <Tab title="Export" className="ac-exports">
-      {Object.entries(FORMATS).map(([title, formats]) => (
-        <Section key={title} title={title}>
-          {formats.map(([suffix, name]) => (
-            <div key={suffix}>
-              <Button aria-label={name} disabled={state?.isEmpty} onClick={() => save(suffix)}>
-                <Download size={13} aria-hidden />
-                <span>{name}</span>
-                <small>{suffix}</small>
-              </Button>
-              {last.suffix === suffix && last.notes && <Notes text={last.notes} />}
-            </div>
-          ))}
-          {title === "Embedded" && state?.hasMonitors && (
-            <Row name="Period">
-              <Draft
-                aria-label="Time between samples"
-                title="The monitors go along as C2PO, which counts samples"
-                placeholder="between samples, such as 1s"
-                value={period}
-                change={setPeriod}
-              />
-            </Row>
-          )}
-        </Section>
-      ))}
+      <Section title="The whole model">
+        {offer("anticip", ".anticip.json")}
+        {offer("Python", ".py")}
+      </Section>
+      <Section title="For other tools">
+        {offer("GeNIe", ".xdsl")}
+        {offer("Hugin, SamIam", ".net")}
+        {offer("BIF", ".bif")}
+        {offer("XMLBIF", ".xmlbif")}
+      </Section>
+      <Section title="Embedded">
+        {hasMonitors && (
+          <Row name="Period">
+            <Draft
+              aria-label="Time between samples"
+              title="The monitors go along as C2PO, which counts samples"
+              placeholder="between samples, such as 1s"
+              value={period}
+              change={setPeriod}
+            />
+          </Row>
+        )}
+        {offer("C99, with a self-test", ".zip")}
+      </Section>
+      <Section title="Results">
+        {offer("The canvas", ".svg")}
+        {tables.map((what) => offer(TABLES[what], ".csv", what))}
+      </Section>
     </Tab>
   );
 }

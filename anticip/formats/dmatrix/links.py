@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
-from anticip.errors import FileError, ModelError
+from anticip.errors import FileError, ModelError, amount
 from anticip.formats.dmatrix.parts import Log
 from anticip.tables import Cell, Question, Sheet, as_text, fold, is_blank, readings
 
@@ -94,7 +94,9 @@ def read_links(
             meant[cell] = Link(value / 100 if cells == "percent" else value)
     if (gaps := [cell for cell in counts if is_blank(cell)]) and 0 in bare.values():
         count = sum(counts[cell] for cell in gaps)
-        log.add("assumed", f"{count} empty cell(s) are 0.", sheet.address(*places[gaps[0]]))
+        log.add(
+            "assumed", f"{amount(count, 'empty cell')} taken as 0.", sheet.address(*places[gaps[0]])
+        )
     return {
         (r, c): meant[cell] for r in rows for c in columns if (cell := sheet.rows[r][c]) in meant
     }

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Literal, get_args
 
-from anticip.errors import FileError
+from anticip.errors import FileError, amount
 from anticip.formats.dmatrix import parts, processes
 from anticip.formats.dmatrix.figures import Entry, apply_keywords, read_tables
 from anticip.formats.dmatrix.layout import Faults, Layout, find_layout, holds_matrix
@@ -107,7 +107,11 @@ def read_dmatrix(
         apply_keywords(entries, {figure: given[figure]})
         apply_keywords(entries, {figure: default})
         if assumed := [test.name for test in lacking if test.figures[figure] == default]:
-            log.add("assumed", f"{figure} is {default} for {len(assumed)} test(s).", nodes=assumed)
+            log.add(
+                "assumed",
+                f"{figure} is {default} for {amount(len(assumed), 'test')}.",
+                nodes=assumed,
+            )
     apply_keywords(entries, {"mtbf": mtbf, "mttr": mttr, "prior": prior, "test_time": test_time})
     nodes, now = _faults(of_faults, mission_time, times)
     lined = (stated and not marked) or any(link.false_alarm for link in every)
@@ -178,7 +182,9 @@ def _faults(
     priors = {f.name: f.figures["prior"] for f in faults if "prior" in f.figures}
     rates = {f.name: rate for f in faults if (rate := parts.rate_of(f.figures)) is not None}
     if both := [name for name in priors if rates.pop(name, None) is not None]:
-        text = f"{len(both)} fault(s) have a prior and a rate. The prior holds at all times."
+        text = (
+            f"{amount(len(both), 'fault')} with a prior and a rate: the prior holds at all times."
+        )
         times.log.add("conflict", text, nodes=both)
     if mission_time is None:
         mission_time = _stated_mission(faults, times.log)
@@ -189,7 +195,7 @@ def _faults(
         dynamics[fault.name] = processes.of_fault(*figures)
     stand_in = parts.placeholder(priors.values())
     if lacking := [fault.name for fault in faults if fault.name not in priors]:
-        text = f"{len(lacking)} fault(s) have no rate or prior: {stand_in:.3g} is a placeholder."
+        text = f"{amount(len(lacking), 'fault')} with no rate or prior: {stand_in:.3g} stands in."
         times.log.add("assumed", text, nodes=lacking)
     expected = sum(priors.values()) + stand_in * len(lacking)
     times.log.add("summary", f"{expected:.3g} faults are expected at one time.")

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from anticip.errors import FileError, listing
+from anticip.errors import FileError, amount, listing
 from anticip.formats.dmatrix.links import (
     FALSE_ALARM,
     NON_DETECT,
@@ -83,7 +83,7 @@ def read_fmea(
     now = apply_rates(chosen, head, rows, mission_time, Times(time_unit, rate_per, log))
     roles = Counter(part.role.replace("fault", "mode") for part in parts)
     roles["test"] += len(head.fields.get("tests", []))
-    counts = ", ".join(f"{count:,} {role}(s)" for role, count in roles.items() if count)
+    counts = ", ".join(amount(count, role) for role, count in roles.items() if count)
     log.add("summary", f"{len(rows):,} rows give {counts}.")
     nodes = Numbers(parts, rows, log).nodes
     errors = checked(false_alarm, "false_alarm", 1), checked(non_detect, "non_detect", 1)

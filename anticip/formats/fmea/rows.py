@@ -133,5 +133,5 @@ def read_rows(sheet: Sheet, header: Header, split: bool | Sequence[str], log: Lo
         lists["effect"] = [text for text in lists["effect"] if fold(text) not in _NO_EFFECT]
         rows.append(Row(at, tuple(filter(None, path)), lists))
     if beside:
-        log.add("left out", f"Row(s) {', '.join(beside)} have nothing in the columns read.")
+        log.add("left out", f"Rows with nothing in the columns read: {', '.join(beside)}.")
     return rows

@@ -90,6 +90,6 @@ def _joins(rows: list[Row], owners: list[Part], log: Log) -> dict[tuple[Part, st
             kept.add_edge(parent, child)
         joins[key] = parent if key[1] == "cause" else child
     if joins:
-        text = f"{len(joins)} cause(s) or effect(s) are another row's mode, and join it."
+        text = f"A cause or effect that is another row's mode joins it: {len(joins):,} in all."
         log.add("summary", text, nodes=dict.fromkeys(part.name for part in joins.values()))
     return joins

@@ -105,6 +105,7 @@ export function Curve({ name, life, unit }: { name: string; life: Lifetime; unit
         most={life.reach}
         set={tune("age")}
       />
+      {life.age === 0 && <small>It is new, so it cannot have failed by time 0.</small>}
     </>
   );
 }

@@ -125,14 +125,6 @@ export function Summary({ overview }: { overview: Overview }) {
         <Row name="Time unit">
           <Field aria-label="Time unit" value={overview.time_unit} commit={describe("time_unit")} />
         </Row>
-        <span className="ac-in-workbench">
-          <Button
-            className="ac-link"
-            onClick={() => bridge.call("bring_up", { title: "Monitors" })}
-          >
-            Monitors and telemetry…
-          </Button>
-        </span>
         {placeholders.length > 0 && (
           <small>
             Placeholder numbers remain in {count(placeholders.length, "node")}.{" "}

@@ -82,7 +82,9 @@ function useFitting(name: string, family?: string) {
   return { request, question, status, fit, take };
 }
 
-function Fitting({ fitting, life }: { fitting: ReturnType<typeof useFitting>; life: Lifetime }) {
+type FittingProps = { fitting: ReturnType<typeof useFitting>; life: Lifetime; unit: string };
+
+function Fitting({ fitting, life, unit }: FittingProps) {
   const picker = useRef<HTMLInputElement>(null);
   const { request, status, fit, take } = fitting;
   return (
@@ -113,7 +115,11 @@ function Fitting({ fitting, life }: { fitting: ReturnType<typeof useFitting>; li
           ))}
         </div>
       )}
-      {life.fit && <small>{life.fit.text}</small>}
+      {life.fit && (
+        <small>
+          {life.fit.text} The ages are taken as {units(unit)}, the model’s unit.
+        </small>
+      )}
     </>
   );
 }
@@ -163,7 +169,7 @@ export function Timing({ node }: { node: Subject }) {
             ))}
           </div>
         )}
-        {lifetime && <Fitting fitting={fitting} life={lifetime} />}
+        {lifetime && <Fitting fitting={fitting} life={lifetime} unit={unit} />}
       </Section>
     </div>
   );
