@@ -42,7 +42,7 @@ export function Numbers({ node }: { node: Subject }) {
         <small>
           {node.dynamics === "Lifetime"
             ? "Its lifetime gives the chance of health. The table only shares out the rest."
-            : `This node changes with time (${node.dynamics}). These numbers are for time 0.`}
+            : "This node changes with time. These numbers are for time 0."}
         </small>
       )}
       {gate && (

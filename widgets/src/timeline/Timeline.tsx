@@ -192,7 +192,7 @@ function Stack({ sent }: { sent: Axis }) {
               onKeyDown={onRulerKey}
             >
               {ticks(axis)
-                .filter((time) => Math.abs(share(axis, time) - share(axis, cursor)) > 0.04)
+                .filter((time) => Math.abs(share(axis, time) - share(axis, cursor)) > 0.06)
                 .filter((time) => time < 1e4 || share(axis, time) < 0.99) // or it runs into the keys
                 .map((time) => (
                   <small key={time} style={{ left: percent(axis, time) }}>
