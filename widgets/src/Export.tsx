@@ -2,8 +2,8 @@
 import { Download } from "lucide-react";
 import { useState } from "react";
 import { useBridge, useTrait } from "./bridge";
-import { Draft } from "./cases/Draft";
 import { Button, type Downloaded, Row, Section, saveReply } from "./controls";
+import { Draft } from "./Draft";
 import { Tab } from "./frames";
 
 const TABLES = { beliefs: "Beliefs", log: "Tests and repairs", events: "The monitors’ events" };

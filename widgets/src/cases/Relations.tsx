@@ -3,7 +3,7 @@ import { Trash2 } from "lucide-react";
 import { useId, useState } from "react";
 import { useBridge, useLocked } from "../bridge";
 import { Button, Field, Row, Section, Tool } from "../controls";
-import { Draft } from "./Draft";
+import { Draft } from "../Draft";
 import type { RelationsPage } from "./types";
 
 export function Relations({ page }: { page: RelationsPage }) {

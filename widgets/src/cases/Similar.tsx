@@ -2,8 +2,8 @@
 import { useState } from "react";
 import { useBridge } from "../bridge";
 import { Button, Choice, classes, count, Row, Section } from "../controls";
+import { Draft } from "../Draft";
 import { CaseCard, Causes } from "./CaseCard";
-import { Draft } from "./Draft";
 import type { Cause, SimilarPage, State, Suspect } from "./types";
 
 export function Similar({ page, state }: { page: SimilarPage; state: State }) {

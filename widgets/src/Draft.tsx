@@ -1,5 +1,5 @@
 import type { ComponentProps } from "react";
-import { historyKey } from "../controls";
+import { historyKey } from "./controls";
 
 type Props = ComponentProps<"input"> & { change: (text: string) => void };
 
