@@ -109,6 +109,10 @@ class Network:
             parents, family = self.parents[node], self.families[node]
             if family.chain and node in fixed and family.chain.is_product(fixed[node]):
                 found += product_factors(family.chain, parents, fixed[node])
+            elif family.chain and node in fixed and all(parent in fixed for parent in parents):
+                # Its summaries would touch no node, and so be in no piece of the network.
+                known = [np.eye(1, sizes[parent], fixed[parent])[0] for parent in parents]
+                found.append(Factor((node,), family.marginal(known)))
             elif family.chain and len(parents) > 2:
                 # Chains that read their shared parents in one order tangle less.
                 order = sorted(range(len(parents)), key=[rank[p] for p in parents].__getitem__)
