@@ -137,7 +137,7 @@ def amount(text):
     times, base, power, unit = re.fullmatch(r"(?:(\d)×)?([\d,]+)([⁰¹²³⁴-⁹]*) ?(\w*)", text).groups()
     exponent = int(power.translate(str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")) or 1)
     units = {"": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30}
-    return int(times or 1) * int(base.replace(",", "")) ** exponent * units[unit]
+    return float(int(times or 1) * int(base.replace(",", "")) ** exponent * units[unit])
 
 
 def test_the_limits_are_those_of_the_source():
