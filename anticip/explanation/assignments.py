@@ -8,9 +8,9 @@ import numpy as np
 from anticip.circuit.factors import Floats
 from anticip.circuit.search import Assignment, Best, best_assignments
 from anticip.errors import TooWide
-from anticip.explanation.question import Question
+from anticip.explanation.question import Question, padded
 from anticip.inference import wide
-from anticip.inference.narrowing import Narrowed, Part
+from anticip.inference.narrowing import Narrowed, Part, observed
 
 _GUESSES = (1e-2, 1e-3, 0.0)  # at the probability of the k-th best
 _TOO_WIDE = (
@@ -23,6 +23,11 @@ def log_total(question: Question, likelihoods: Floats) -> float:
     """The log probability of a row of likelihoods."""
     if wide.is_narrow(question.ready):
         return float(question.ready.circuit.log_totals(likelihoods[None])[0])
+    if untied := question.untied:
+        circuit = untied.ready.circuit
+        return (
+            untied.log_single + circuit.log_totals(padded(likelihoods[None], circuit.width)).item()
+        )
     narrowed = Narrowed(question.network, likelihoods, patient=True)
     if narrowed.too_wide:
         raise TooWide(_TOO_WIDE, narrowed.too_wide.size())
@@ -35,6 +40,8 @@ def likeliest(question: Question, nodes: Sequence[int], k: int) -> Best:
         return Best([Assignment(0.0, {})], True)
     if (total := log_total(question, question.likelihoods)) == -math.inf:
         question.refuse()
+    if best := _search_by_culprit(question, nodes, k, total):
+        return best
     if wide.is_narrow(question.ready) or (beliefs := _beliefs(question, nodes)) is None:
         best = _search(question, question.likelihoods, nodes, k, total)
     else:
@@ -47,7 +54,28 @@ def likeliest(question: Question, nodes: Sequence[int], k: int) -> Best:
 def _search(
     question: Question, likelihoods: Floats, nodes: Sequence[int], k: int, total: float
 ) -> Best | None:
-    part = Part(question.network, likelihoods, question.ancestry(nodes))
+    return _best(Part(question.network, likelihoods, question.ancestry(nodes)), nodes, k, total)
+
+
+def _search_by_culprit(
+    question: Question, nodes: Sequence[int], k: int, total: float
+) -> Best | None:
+    """If the nodes include all that a single fault is among, their states name the culprit."""
+    if not (untied := question.untied):
+        return None
+    network, culprit = untied.ready.network, len(question.layout.sizes)
+    gate = [span.start for span in question.layout.spans].index(untied.several)
+    if not set(nodes).issuperset(question.network.parents[gate]):
+        return None
+    likelihoods = padded(question.likelihoods, network.layout.width)
+    part = Part(network, likelihoods, network.ancestry([*observed(network, likelihoods), *nodes]))
+    if best := _best(part, [culprit, *nodes], k, total - untied.log_single):
+        for each in best.found:
+            del each.states[culprit]
+    return best
+
+
+def _best(part: Part, nodes: Sequence[int], k: int, total: float) -> Best | None:
     if (best := best_assignments(part.sizes, part.reduced, nodes, k)) is None:
         return None
     found = [

@@ -8,8 +8,9 @@ import numpy as np
 
 from anticip.circuit.factors import Floats
 from anticip.errors import EvidenceError, ImpossibleEvidence, ModelError
+from anticip.inference import wide
 from anticip.inference.choices import Aim, Target
-from anticip.inference.compiled import compiled
+from anticip.inference.compiled import Untied, compiled
 from anticip.inference.evidence import Evidence, encode
 from anticip.inference.narrowing import observed
 from anticip.inference.one_case import one_case
@@ -52,6 +53,12 @@ class Question:
         self.assumed = encode(self.layout, {**forced, **assumed})[0]
         self.likelihoods = self.assumed * encode(self.layout, self.findings)[0]
 
+    @property
+    def untied(self) -> Untied | None:
+        """The network with a culprit for the single fault, if only that is narrow."""
+        found = None if wide.is_narrow(self.ready) else self.ready.untied
+        return found if found and wide.is_narrow(found.ready) else None
+
     def number(self, name: str) -> int:
         return self.layout.numbers[self.layout.nodes[name].name]
 
@@ -80,7 +87,11 @@ class Question:
         def rank(index: int) -> tuple[bool, bool, float]:
             node = health[index]
             values = beliefs.of(node.name)
-            return values.max() < 1, node.role == "fault", float(values @ node.axis.active)
+            return (
+                bool(np.count_nonzero(values) > 1),
+                node.role == "fault",
+                float(values @ node.axis.active),
+            )
 
         return Target.of(self.model.nodes, health[max(range(len(health)), key=rank)].name)
 
@@ -94,3 +105,9 @@ class Question:
         """Raise the error of `infer` for impossible evidence, which names the findings at fault."""
         self.infer(self.findings)
         raise ImpossibleEvidence("These findings cannot hold together. Retract some of them.")
+
+
+def padded(likelihoods: Floats, width: int) -> Floats:
+    """With no finding on the helper nodes that follow the model's."""
+    more = np.ones((*likelihoods.shape[:-1], width - likelihoods.shape[-1]))
+    return np.concatenate([likelihoods, more], axis=-1)

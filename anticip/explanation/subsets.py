@@ -7,7 +7,7 @@ import numpy as np
 
 from anticip.circuit.circuit import Circuit
 from anticip.circuit.factors import Factor, Floats, log
-from anticip.explanation.question import Question
+from anticip.explanation.question import Question, padded
 from anticip.inference import wide
 from anticip.inference.chains import product_factors
 from anticip.inference.derivatives import Places, columns_of, fitting_plan
@@ -17,7 +17,7 @@ _AT_ONCE = 2**22  # likelihoods
 
 
 class Totals(NamedTuple):
-    """Log probabilities, jointly with what is assumed. The last two have one for each finding."""
+    """Log probabilities, up to a constant. The last two have one for each finding."""
 
     together: float
     nothing: float
@@ -44,6 +44,9 @@ class Subsets:
         if wide.is_narrow(question.ready):
             self._circuit = question.ready.circuit
             return
+        if untied := question.untied:
+            self._circuit = untied.ready.circuit
+            return
         nodes = network.ancestry([*self._terms, *question.ancestry(wanted)])
         inner = wanted.union(*(network.parents[node] for node in nodes))
         for node, state in question.fixed([n for n in self._terms if n not in inner]).items():
@@ -67,7 +70,8 @@ class Subsets:
             whole += logs.sum(axis=0, where=logs > -np.inf)
             zeros += (logs == -np.inf).sum(axis=0)
         ends, slopes = np.array([np.where(zeros, -np.inf, whole), 0 * whole]), np.zeros((2, width))
-        slopes[:, self._columns], totals = self._circuit.log_derivatives(self._rows(base, ends))
+        found, totals = self._circuit.log_derivatives(self._rows(base, ends))
+        slopes[:, self._columns] = found[:, :width]
         without: list[float] = []
         alone: list[float] = []
         for chunk in chunks:
@@ -88,7 +92,7 @@ class Subsets:
         return log(rows)
 
     def _rows(self, base: Floats, logs: Floats) -> Floats:
-        return np.exp((logs[:, :-1] + base)[:, self._columns])
+        return padded(np.exp((logs[:, :-1] + base)[:, self._columns]), self._circuit.width)
 
     def _each(self, nodes: list[int], base: Floats, logs: Floats, slopes: Floats) -> list[float]:
         """The totals of rows that each differ in one finding from the row that gave the slopes.

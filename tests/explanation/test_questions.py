@@ -175,3 +175,19 @@ def test_limits():
     with pytest.raises(ac.TooWide, match="nodes="):
         ac.arithmetic_circuit(model)
     assert ac.arithmetic_circuit(model, nodes="T0").value == pytest.approx(1)
+
+
+def test_a_single_fault_in_a_wide_model_with_every_test_seen():
+    model = wide_dmatrix(100, 50, 8)
+    seen = {f"T{test}": "fail" if test % 2 else "pass" for test in range(50)}
+    beliefs = ac.infer(model, seen, single_fault=True)
+    chances = {f"F{fault}": beliefs.of(f"F{fault}")[1] for fault in range(100)}
+    ranked = sorted(chances, key=chances.get, reverse=True)
+    found = ac.diagnoses(model, seen, k=3, single_fault=True)
+    assert found.exact
+    np.testing.assert_allclose([x.probability for x in found], [chances[x] for x in ranked[:3]])
+    assert list(ac.most_probable(model, seen, single_fault=True).faults) == ranked[:1]
+    impact = ac.explain(model, seen, single_fault=True)
+    others = {test: state for test, state in seen.items() if test != next(iter(impact.findings))}
+    without = ac.infer(model, others, single_fault=True).of(ranked[0])[1]
+    np.testing.assert_allclose(impact.without[0], without)
