@@ -5,12 +5,14 @@ import importlib
 import inspect
 import re
 import runpy
+import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
 import pytest
 
 import anticip as ac
+from anticip.cli.running import main
 
 ROOT = Path(__file__).parent.parent.resolve()
 DOCS = ROOT / "docs"
@@ -73,6 +75,9 @@ def test_the_examples_run_and_give_what_their_comments_say(page, tmp_path, monke
     monkeypatch.setenv("ANTICIP_RECOVERY_DIR", str(tmp_path / "recovery"))
     script.write_text(script_of(page), "utf-8")
     runpy.run_path(str(script), {"_show": show})
+    for line in "".join(blocks(page, "sh")).splitlines():
+        if re.match(r"anticip (?!lab)", line):
+            assert main(shlex.split(line, comments=True)[1:]) == 0, line
 
 
 def links(page):
