@@ -56,5 +56,7 @@ def frame(columns: dict[str, Any], index: pd.Index) -> pd.DataFrame:
         (each[None] if isinstance(each, np.ndarray) else each, np.array([place]))
         for place, each in enumerate(columns.values())
     ]
-    found: pd.DataFrame = _internals.create_dataframe_from_blocks(blocks, index, _titles((*columns,)).view())
+    found: pd.DataFrame = _internals.create_dataframe_from_blocks(
+        blocks, index, _titles((*columns,)).view()
+    )
     return found

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 import synthetic
 from explanation_oracles import weighted, with_findings
+from synthetic import wide_dmatrix
 
 import anticip as ac
 from anticip.circuit import search
