@@ -80,7 +80,7 @@ class Walker:
         checks, waiting = 0, [_Visit(root, root.rows, masses)]
         while waiting:
             visit = waiting.pop()
-            if (test := visit.point and visit.point.test) is None:
+            if (test := None if visit.point is None else visit.point.test) is None:
                 way = self._way_on(visit, waiting, checks < MOST_STEPS)
                 if isinstance(way, _Visit):
                     for step, outcome in visit.arrivals:
