@@ -46,7 +46,7 @@ def peer_iteration(model, cases):
 if __name__ == "__main__":
     truth = ac.read(bnlearn("alarm"))
     outlines = {n: {"states": x.states, "parents": x.parents} for n, x in truth.nodes.items()}
-    blank, cases = ac.Model.build(outlines), ac.sample(truth, CASES, missing=MISSING)
+    blank, cases = ac.Model.build(outlines), ac.sample(truth, CASES, blank=MISSING)
     with warnings.catch_warnings(action="ignore"):
         ac.learn(blank, cases, iterations=2, progress=False)  # so that JAX has started
     seconds, found = timed(lambda: ac.learn(blank, cases, progress=False))

@@ -21,6 +21,7 @@ from anticip.inference.beliefs import Beliefs
 from anticip.inference.choices import Chosen
 from anticip.inference.layout import Layout
 from anticip.inference.static import check_question
+from anticip.markup import shielded
 from anticip.model import Case, Model
 from anticip.model.case import Term
 from anticip.model.distributions import Floats
@@ -79,7 +80,7 @@ class RecallEvaluation:
 
     def _repr_html_(self) -> str:
         table = self.to_pandas().to_html(float_format="{:.3g}".format)
-        return f"<p>{escape(self._title())}</p>{table}"
+        return shielded(f"<p>{escape(self._title())}</p>", table)
 
 
 def evaluate_recall(

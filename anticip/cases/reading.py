@@ -20,7 +20,7 @@ from anticip.tables import Source
 
 def read_cases(
     model: Model,
-    table: Source,
+    source: Source,
     *,
     confirmed: str | Iterable[str] | None = None,
     relevance: Mapping[str, float] | None = None,
@@ -42,7 +42,7 @@ def read_cases(
     """
     check_question("read_cases", model)
     read = prepared(
-        model, table, confirmed, relevance, synthetic, columns, sheet, encoding, missing
+        model, source, confirmed, relevance, synthetic, columns, sheet, encoding, missing
     )
     cases, remarks = read.add_to(model)
     if remarks:
@@ -73,7 +73,7 @@ class Import:
 
 def prepared(
     model: Model,
-    table: Source,
+    source: Source,
     confirmed: str | Iterable[str] | None = None,
     relevance: Mapping[str, float] | None = None,
     synthetic: bool = False,
@@ -90,13 +90,13 @@ def prepared(
     before = model.copy()
     weights = {before.nodes[n].name: checked_relevance(n, w) for n, w in (relevance or {}).items()}
     missing = [missing] if isinstance(missing, str) else list(missing)
-    read = read_table(table, before, sheet=sheet, encoding=encoding, missing=missing)
+    read = read_table(source, before, sheet=sheet, encoding=encoding, missing=missing)
     reader = Reader(before, read, columns, missing)
     seen, found = reader.states(confirmed)
     solutions, notes = reader.texts("solution"), reader.texts("notes")
-    is_sample = isinstance(table, pd.DataFrame) and bool(table.attrs.get("synthetic"))
+    is_sample = isinstance(source, pd.DataFrame) and bool(source.attrs.get("synthetic"))
     marks = reader.marks() | synthetic | is_sample
-    called = reader.names(table)
+    called = reader.names(source)
     blocks = (
         Block(
             tuple(called[span]),

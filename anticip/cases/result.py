@@ -12,6 +12,7 @@ from anticip.cases.suspects import places_of
 from anticip.errors import listing
 from anticip.inference.beliefs import Beliefs
 from anticip.inference.layout import Layout
+from anticip.markup import PLAIN, shielded
 from anticip.model import Case
 from anticip.model.case import Term, spelt
 
@@ -87,7 +88,7 @@ class Match:
 
     def _repr_html_(self) -> str:
         return (
-            f'<details open class="tex2jax_ignore mathjax_ignore"><summary>{escape(self._title())}'
+            f'<details open class="{PLAIN}"><summary>{escape(self._title())}'
             '</summary><div style="white-space:pre-wrap;margin:2px 0 8px 1.2em">'
             f"{escape(self.explanation)}</div></details>"
         )
@@ -184,8 +185,8 @@ class Recall:
 
     def _repr_html_(self) -> str:
         table = self.ranking.head(_SHOWN).to_html(float_format="{:.3g}".format, na_rep="")
-        return (
-            f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(self._title())}</p>'
+        return shielded(
+            f"<p>{escape(self._title())}</p>"
             f"{table if self.suspects else ''}"
-            f"{''.join(each._repr_html_() for each in self.matches[:_SHOWN])}</div>"
+            f"{''.join(each._repr_html_() for each in self.matches[:_SHOWN])}"
         )

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from anticip.model import Model
 
 _RATINGS = ("occurrence", "detection", "severity")
-_READING = ("kind", "sheet", "header", "decimal", "encoding", "faults", *_RATINGS)
+_READING = ("kind", "sheet", "header", "decimal", "encoding", "faults_in", *_RATINGS)
 _OTHERS = (".py", ".svg", ".csv", ".tsv", ".xlsx")
 
 
@@ -38,7 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--decimal", metavar="MARK", help="'.' or ','")
     for rating in _RATINGS:
         add(f"--{rating}", metavar="SCALE", help="in an FMEA, such as 1-5, A-E or percent")
-    add("--faults", choices=["rows", "columns"], help="where a D-matrix has them")
+    add("--faults-in", choices=["rows", "columns"], help="where a D-matrix has its faults")
     arguments.add_table(group)
 
 
@@ -84,10 +84,10 @@ def _read(options: argparse.Namespace) -> "Model":
     given = {key: getattr(options, key) for key in _READING}
     keywords = {key: value for key, value in given.items() if value is not None}
     if keywords.keys() & _RATINGS:
-        if "faults" in keywords:
-            options.error("--faults is for a D-matrix, and the scales are for an FMEA")
+        if "faults_in" in keywords:
+            options.error("--faults-in is for a D-matrix, and the scales are for an FMEA")
         keywords["kind"] = "fmea"
-    elif "faults" in keywords:
+    elif "faults_in" in keywords:
         keywords["kind"] = "dmatrix"
     model = arguments.load(options.model, keywords)
     if model.report and _suffix(options.model) != ".json":

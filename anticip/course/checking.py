@@ -8,6 +8,7 @@ from typing import Literal
 from anticip.course.lessons import EXERCISES
 from anticip.course.marking import NotYet, Unanswered
 from anticip.errors import AnticipError, UnknownName, listing
+from anticip.markup import PLAIN
 
 Mark = Literal["passed", "not yet", "unanswered"]
 
@@ -102,7 +103,7 @@ def _prose(text: str) -> str:
 
 def _card(colour: str, body: str) -> str:
     return (
-        '<div class="anticip-mark tex2jax_ignore mathjax_ignore" style="padding:8px 12px;'
+        f'<div class="anticip-mark {PLAIN}" style="padding:8px 12px;'
         f"border-left:4px solid {colour};border-radius:4px;line-height:1.5;"
         f'background:color-mix(in srgb, {colour} 10%, transparent)">{body}</div>'
     )

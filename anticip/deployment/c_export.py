@@ -89,9 +89,7 @@ def export_c(
     spec = specification(watch, period) if monitors and watch else Specification("", {}, {})
     seen = [node.name for node in model.nodes.values() if node.role in ("test", "effect")]
     seen = seen or list(model.nodes)
-    cases = sample(
-        model, _CASES, at=at, single_fault=single, nodes=seen, missing=_UNSEEN, seed=seed
-    )
+    cases = sample(model, _CASES, at=at, single_fault=single, nodes=seen, blank=_UNSEEN, seed=seed)
     answers = infer(model, cases, at=at, single_fault=single, method="exact")
 
     moment = ""

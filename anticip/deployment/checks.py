@@ -12,6 +12,7 @@ from anticip.deployment.reach import reachable
 from anticip.errors import AnticipError, ImpossibleEvidence, TooWide, listing, suggestion
 from anticip.inference.layout import Layout
 from anticip.inference.static import check_question
+from anticip.markup import shielded
 from anticip.model import Lifetime, Model, Node
 from anticip.model.keywords import names
 from anticip.model.watch import binding_name
@@ -97,10 +98,10 @@ class Check:
 
         left = 'style="text-align:left;vertical-align:top"'
         rows = "".join(map(row, list(self)[:_SHOWN]))
-        return (
-            f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(self.title)}</p>'
+        return shielded(
+            f"<p>{escape(self.title)}</p>"
             f'<table style="margin-left:0;table-layout:auto">{rows}</table>'
-            f"{''.join(self._rest())}</div>"
+            f"{''.join(self._rest())}"
         )
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 from anticip.deployment import evaluation_scores as scores
 from anticip.deployment.evaluation_trials import Clock, Trials
 from anticip.errors import AnticipError
+from anticip.markup import shielded
 from anticip.model import Model
 from anticip.model.node import is_finite
 
@@ -26,7 +27,7 @@ def figure(value: float) -> str:
 
 
 class Evaluation:
-    """How well a diagnoser did. Times are in `unit`, since the start of the run.
+    """How well a diagnoser did. Times are in `time_unit`, since the start of the run.
 
     A share of nothing, such as the recall of a fault that never occurred, is NaN.
     """
@@ -61,7 +62,7 @@ class Evaluation:
         return self.trials.clock
 
     @property
-    def unit(self) -> str:
+    def time_unit(self) -> str:
         return self.clock.unit
 
     @cached_property
@@ -143,7 +144,9 @@ class Evaluation:
         if trials.clock:
             events, detected, delay, _, false, _, rate, _ = self.by_event.iloc[-1]
             title += f" {detected:,.0f} of {events:,.0f} events detected"
-            unit = self.unit + "s" * (len(self.unit) > 2 and self.unit[-1] != "s" and delay != 1)
+            unit = self.time_unit + "s" * (
+                len(self.time_unit) > 2 and self.time_unit[-1] != "s" and delay != 1
+            )
             title += f", with a median delay of {figure(delay)} {unit}" * (delay >= 0)
             title += f"; {false:,.0f} false alarm{'s' * (false != 1)}"
             title += f", {figure(rate)} {scores.rate_title(self.clock)}" * (rate > 0) + "."
@@ -160,7 +163,7 @@ class Evaluation:
         tables = {"Confusion": counts.loc[used, used]}
         tables["By sample" if self.trials.clock else "By case"] = self.by_sample
         if self.trials.clock:
-            tables[f"By event (delays in {self.unit})"] = self.by_event
+            tables[f"By event (delays in {self.time_unit})"] = self.by_event
         for name in list(tables)[1:] if len(self.by_sample) > _SHOWN else ():
             counted = self.by_sample[["hit", "missed", "false"]]
             tables[f"{name}, for the faults that occurred or alarmed"] = tables.pop(name)[
@@ -168,4 +171,4 @@ class Evaluation:
             ]
         parts = (f"<p><b>{escape(name)}</b></p>{table_html(each)}" for name, each in tables.items())
         body = f"<p>{escape(self._title())}</p>{''.join(parts)}"
-        return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
+        return shielded(body)

@@ -12,6 +12,7 @@ import pandas as pd
 
 from anticip.deployment.evaluation_result import Evaluation, figure, table_html
 from anticip.errors import AnticipError, listing
+from anticip.markup import shielded
 from anticip.model import Model
 from anticip.model.node import is_finite
 from anticip.monitors.durations import NUMBER, UNITS
@@ -31,7 +32,7 @@ class Sweep:
     table: pd.DataFrame
     title: str
     exact: bool
-    unit: str | None
+    time_unit: str | None
     """That of the delays."""
     _evaluate: Callable[[Any], Evaluation]
 
@@ -62,7 +63,7 @@ class Sweep:
 
     def _repr_html_(self) -> str:
         body = f"<p>{escape(self._title())}</p>{table_html(self.table)}"
-        return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
+        return shielded(body)
 
 
 def sweep(
@@ -100,7 +101,9 @@ def sweep(
             rows.append((found := judged(value)).summary())
             exact &= found.exact
     table = pd.DataFrame(rows, pd.Index(tried, name=monitor or "threshold"))
-    return Sweep(table, title, exact, evaluation.unit if evaluation.trials.clock else None, judged)
+    return Sweep(
+        table, title, exact, evaluation.time_unit if evaluation.trials.clock else None, judged
+    )
 
 
 def _edits(

@@ -21,7 +21,7 @@ def radio() -> Model:
     )
     model = read_dmatrix(
         matrix,
-        faults="rows",
+        faults_in="rows",
         mission_time=200,
         mtbf={fault: row[1] for fault, row in _FAULTS.items()},
         mttr={fault: row[2] for fault, row in _FAULTS.items()},

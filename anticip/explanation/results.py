@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from anticip.errors import AnticipError
 from anticip.inference.evidence import Not
+from anticip.markup import shielded
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,6 +55,4 @@ class Result:
         frame, more = self._head()
         table = "" if frame.empty else frame.to_html(float_format=_figure)
         rest = f"<p>… and {more:,} more in <code>to_pandas()</code></p>" * bool(more)
-        # These classes keep MathJax from reading a user's dollar signs as mathematics.
-        opening = '<div class="tex2jax_ignore mathjax_ignore">'
-        return f"{opening}<p>{escape(self.title)}</p>{table}{rest}</div>"
+        return shielded(f"<p>{escape(self.title)}</p>", table, rest)

@@ -10,6 +10,7 @@ import numpy as np
 
 from anticip.circuit.factors import Floats
 from anticip.inference.layout import Layout
+from anticip.markup import shielded
 from anticip.model.node import Node
 
 if TYPE_CHECKING:
@@ -179,7 +180,7 @@ class Beliefs:
     def _repr_html_(self) -> str:
         if self.dim:
             table = self.to_pandas().to_html(max_rows=10, max_cols=12, float_format=_short)
-            return f"<p>{self._title()}</p>{table}"
+            return shielded(f"<p>{self._title()}</p>", table)
         left = '<td style="text-align:left">'
         rows = "".join(
             f"<tr>{left}<b>{'' if index else escape(name)}</b></td>{left}{escape(state)}</td>"
@@ -188,7 +189,4 @@ class Beliefs:
             for name, belief in self._shown()
             for index, (state, p) in enumerate(belief.items())
         )
-        return (
-            f'<div class="tex2jax_ignore mathjax_ignore"><p>{self._title()}</p>'
-            f"<table>{rows}</table>{''.join(self._rest())}</div>"
-        )
+        return shielded(f"<p>{self._title()}</p><table>{rows}</table>{''.join(self._rest())}")

@@ -43,7 +43,7 @@ def learn(
     *,
     prior_weight: float | Mapping[str, float] = 1.0,
     nodes: Chosen = None,
-    weights: str | None = None,
+    count: str | None = None,
     assume_healthy: bool = False,
     at: float | None = None,
     iterations: int = 500,
@@ -59,7 +59,7 @@ def learn(
 
     The result's `.model` is a learnt copy, or with `inplace` the model itself. Gates, deterministic
     nodes, nodes with dynamics and any left out of `nodes` stay as they are. The cases are taken to
-    be from the time `at`, by default `model.now`. `weights` names a column that counts each row.
+    be from the time `at`, by default `model.now`. `count` names a column that counts each row.
     With `assume_healthy`, a cause or fault that a case leaves blank is healthy, unless it leads to
     or follows from one that the case has unhealthy.
 
@@ -78,7 +78,7 @@ def learn(
     chosen = {layout.numbers[name]: each for name, each in _chosen(before, nodes).items()}
     priors = {layout.numbers[name]: each for name, each in _priors(before, prior_weight).items()}
     table = read_table(cases, before, sheet=sheet, encoding=encoding, missing=missing)
-    counts, codes = _weights(table, before, weights), table.codes(order)
+    counts, codes = _counts(table, before, count), table.codes(order)
     if assume_healthy:
         _fill_healthy(network, codes)
     shaken = _symmetric(network, chosen, codes)
@@ -148,8 +148,8 @@ def _priors(model: Model, given: float | Mapping[str, float]) -> dict[str, float
     }
 
 
-def _weights(table: CaseTable, model: Model, title: str | None) -> Floats:
-    column = None if title is None else table.other(title, "weights")
+def _counts(table: CaseTable, model: Model, title: str | None) -> Floats:
+    column = None if title is None else table.other(title, "count")
     table.warn_of_others(model, [] if column is None else [column.name])
     if column is None:
         return np.ones(len(table.states))
@@ -159,7 +159,7 @@ def _weights(table: CaseTable, model: Model, title: str | None) -> Floats:
         found = list(set(readings(tidy(cell)).values()))
         if len(found) != 1 or found[0].unit or found[0].value < 0:
             raise EvidenceError(
-                f"{table.place(int((codes == code).argmax()))}: the weight {cell!r} must be a "
+                f"{table.place(int((codes == code).argmax()))}: the count {cell!r} must be a "
                 "number, 0 or more, that can be read in only one way."
             )
         values[code] = found[0].value

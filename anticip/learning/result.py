@@ -10,6 +10,7 @@ import pandas as pd
 
 from anticip.circuit.factors import Floats
 from anticip.errors import listing
+from anticip.markup import shielded
 from anticip.model import Model, Node, NoisyMax, NoisyOr, Table
 
 _SHOWN = 12
@@ -80,10 +81,7 @@ class Learning:
 
     def _repr_html_(self) -> str:
         table = self.changes.head(_SHOWN).to_html(float_format="{:.4g}".format)
-        return (
-            f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(self._title())}. '
-            f"These numbers moved most:</p>{table}</div>"
-        )
+        return shielded(f"<p>{escape(self._title())}. These numbers moved most:</p>{table}")
 
 
 def _numbers(model: Model, name: str) -> list[tuple[str, list[Node], Any]]:

@@ -33,13 +33,13 @@ def sample(
     do: Evidence | None = None,
     single_fault: bool | Iterable[str] = False,
     nodes: Chosen = None,
-    missing: float | Mapping[str, float] = 0.0,
+    blank: float | Mapping[str, float] = 0.0,
     seed: int = 0,
 ) -> pd.DataFrame:
     """Synthetic cases: a row for each, and a categorical column for each node, or those in `nodes`.
 
     They are independent, exact draws from what `infer` would answer to the same `evidence`, `at`,
-    `do` and `single_fault`. `missing` is the share of cells to blank at random, or a share by node.
+    `do` and `single_fault`. `blank` is the share of cells to empty at random, or a share by node.
     """
     check_question("sample", model)
     if isinstance(count, bool) or not isinstance(count, Integral) or count < 0:
@@ -50,7 +50,7 @@ def sample(
         if not isinstance(given, Mapping | None):
             raise EvidenceError(f"{keyword} must be a dict with nodes for keys, not {given!r:.80}.")
     kept = named(model, model.nodes if nodes is None else nodes, "nodes=")
-    shares, random = _shares(model, missing), generator(seed)
+    shares, random = _shares(model, blank), generator(seed)
 
     static, assumed = static_view(model, at, single_fault)
     network = Network(_forced(static, do or {}))
@@ -92,10 +92,10 @@ def _forced(model: Model, do: Evidence) -> Layout:
     return Layout(nodes.values())
 
 
-def _shares(model: Model, missing: float | Mapping[str, float]) -> Mapping[str, float]:
-    for share in missing.values() if isinstance(missing, Mapping) else [missing]:
+def _shares(model: Model, blank: float | Mapping[str, float]) -> Mapping[str, float]:
+    for share in blank.values() if isinstance(blank, Mapping) else [blank]:
         if not (is_finite(share) and 0 <= share <= 1):
-            raise AnticipError(f"missing= must be a share from 0 to 1, not {share!r}.")
-    if isinstance(missing, Mapping):
-        return {model.nodes[name].name: share for name, share in missing.items()}
-    return dict.fromkeys(model.nodes, missing)
+            raise AnticipError(f"blank= must be a share from 0 to 1, not {share!r}.")
+    if isinstance(blank, Mapping):
+        return {model.nodes[name].name: share for name, share in blank.items()}
+    return dict.fromkeys(model.nodes, blank)

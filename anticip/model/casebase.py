@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anticip.errors import ModelError, UnknownName, listing
+from anticip.markup import shielded
 from anticip.model.blocks import BLOCK, Block
 from anticip.model.case import Case, Term, spelt
 from anticip.model.distributions import Floats
@@ -187,10 +188,7 @@ class CaseBase(Sequence[Case]):
         ]
         table = pd.DataFrame(rows, columns=["case", "findings", "confirmed", "solution"])
         more = f"... and {len(self) - _SHOWN:,} more" * (len(self) > _SHOWN)
-        return (
-            f'<div class="tex2jax_ignore mathjax_ignore"><p>{self._title()}</p>'
-            f"{table.to_html(index=False) if rows else ''}{more}</div>"
-        )
+        return shielded(f"<p>{self._title()}</p>{table.to_html(index=False) if rows else ''}{more}")
 
 
 def name_taken(name: str) -> ModelError:

@@ -13,6 +13,7 @@ import xarray as xr
 from anticip.circuit.factors import Floats
 from anticip.errors import AnticipError, ImpossibleEvidence, listing
 from anticip.inference.beliefs import Beliefs
+from anticip.markup import shielded
 from anticip.model import Model
 from anticip.model.watch import binding_name
 from anticip.monitors.explaining import Explainer, Reason
@@ -202,4 +203,4 @@ class Replay:
 
     def _repr_html_(self) -> str:
         table = self.summary().to_html(max_rows=_SHOWN, na_rep="")
-        return f"<p>{escape(self._title())}</p>{table}"
+        return shielded(f"<p>{escape(self._title())}</p>", table)

@@ -12,6 +12,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from anticip.errors import AnticipError, listing, suggestion
+from anticip.markup import shielded
 from anticip.model.curves import Curve, Exponential, KaplanMeier, Lognormal, Weibull
 from anticip.tables import Source
 from anticip.temporal.fitting_likelihood import EXTREME_VALUE, NORMAL, maximise
@@ -56,7 +57,7 @@ class Fit:
 
     def _repr_html_(self) -> str:
         table = self.intervals.to_html(max_rows=12, float_format="{:.5g}".format)
-        return f"<p>{'<br>'.join(map(html.escape, self._lines()))}</p>{table}"
+        return shielded(f"<p>{'<br>'.join(map(html.escape, self._lines()))}</p>", table)
 
 
 def fit_lifetime(

@@ -13,6 +13,7 @@ import xarray as xr
 from anticip.circuit.factors import Floats
 from anticip.errors import AnticipError, TooWide, UnknownName, listing, suggestion
 from anticip.inference.beliefs import Beliefs
+from anticip.markup import shielded
 from anticip.model import Node
 from anticip.monitors.tape import Array
 from anticip.tables import label_text
@@ -208,4 +209,4 @@ class FleetBeliefs:
     def _repr_html_(self) -> str:
         title, table = self._shown()
         html = table.to_html(float_format="{:.4g}".format, na_rep="impossible")
-        return f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(title)}</p>{html}</div>'
+        return shielded(f"<p>{escape(title)}</p>", html)

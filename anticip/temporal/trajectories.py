@@ -14,6 +14,7 @@ import numpy as np
 from anticip.circuit.factors import Floats, log
 from anticip.errors import AnticipError, EvidenceError, TooWide
 from anticip.inference.static import check_question
+from anticip.markup import shielded
 from anticip.model import Model
 from anticip.temporal.history import ROUNDING, Observations
 from anticip.temporal.joint import log_likelihood
@@ -66,7 +67,7 @@ class Trajectories(tuple[Trajectory, ...]):
         return repr(self.to_pandas()) if self else "No trajectory is plausible."
 
     def _repr_html_(self) -> str:
-        return self.to_pandas().to_html() if self else repr(self)
+        return shielded(self.to_pandas().to_html()) if self else repr(self)
 
 
 def trajectories(

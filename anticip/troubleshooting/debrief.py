@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 import pandas as pd
 
+from anticip.markup import shielded
 from anticip.troubleshooting import display
 from anticip.troubleshooting.coach import Choice, Coach, Move, chances
 
@@ -123,4 +124,4 @@ class Debrief:
 
     def _repr_html_(self) -> str:
         title, *remarks = (f"<p>{escape(text)}</p>" for text in (self._title(), *self.remarks))
-        return display.block(title, display.table(self.to_pandas().droplevel("step")), *remarks)
+        return shielded(title, display.table(self.to_pandas().droplevel("step")), *remarks)

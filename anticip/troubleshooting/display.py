@@ -11,10 +11,6 @@ _internals: Any = getattr(pd.api, "internals", None)  # new in pandas 3
 _LEFT = ' style="text-align:left"'
 
 
-def block(*parts: str) -> str:
-    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
-
-
 def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"<td>{value:,.0f}</td>" if abs(value) >= 1000 else f"<td>{value:.3g}</td>"

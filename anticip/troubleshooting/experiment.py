@@ -12,9 +12,9 @@ import pandas as pd
 
 from anticip.circuit.factors import Floats
 from anticip.errors import AnticipError, ModelError, listing
+from anticip.markup import shielded
 from anticip.model import Intensities, Lifetime, Model, Node
 from anticip.model.curves import Curve, Exponential, as_curve, positive
-from anticip.troubleshooting import display
 from anticip.troubleshooting.policies import one_of
 from anticip.troubleshooting.repair import lifetime_of
 from anticip.troubleshooting.rules import Chosen, faults_of
@@ -79,7 +79,7 @@ class Experiment:
         return f"{self._caption()}\n{self._shown().to_string()}"
 
     def _repr_html_(self) -> str:
-        return display.block(f"<p>{escape(self._caption())}</p>", self._shown().to_html(border=0))
+        return shielded(f"<p>{escape(self._caption())}</p>", self._shown().to_html(border=0))
 
 
 def _half_width(values: Floats) -> Floats:

@@ -16,6 +16,7 @@ from anticip.inference.beliefs import Beliefs
 from anticip.inference.evidence import Evidence
 from anticip.inference.one_case import one_case
 from anticip.inference.static import Method, check_question
+from anticip.markup import shielded
 from anticip.model import Model
 from anticip.temporal.look import static_view
 from anticip.troubleshooting import display
@@ -178,7 +179,7 @@ class Recommendation:
         tests = self.tests.head(_SHOWN).drop(columns="assumed")
         tests["would conclude"] = [self._conclusion(name) for name in tests.index]
         assumed = self.tests.assumed.head(_SHOWN).any()
-        return display.block(
+        return shielded(
             f"<p>{escape(self._title())}</p>",
             display.table(self.faults.head(_SHOWN), len(self.faults), bar="probability"),
             display.table(tests, len(self.tests), bar="value"),

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from anticip.errors import AnticipError, ModelError, listing, suggestion
 from anticip.inference.static import check_question
+from anticip.markup import shielded
 from anticip.model import Costs, Intensities, Lifetime, Model, Node
 from anticip.model.curves import Curve, Exponential, as_curve, positive
 from anticip.model.distributions import Floats
@@ -146,7 +147,7 @@ class RepairPlan:
         ) + f" Costs are discounted at {part.discount:g} per {self.time_unit}." * (
             part.discount > 0
         )
-        return (
+        return shielded(
             f"<p><b>{escape(self._title())}.</b> {escape(self.rule)}</p>{table.to_html(border=0)}"
             f"<p><small>{escape(given)}</small></p>"
         )
@@ -154,7 +155,7 @@ class RepairPlan:
 
 def plan_repair(
     model: Model,
-    part: str,
+    node: str,
     *,
     horizon: float,
     punish: float | None = None,
@@ -175,11 +176,11 @@ def plan_repair(
     is not that of its `Lifetime`.
     """
     check_question("plan_repair", model)
-    if not isinstance(part, str):
-        raise AnticipError(f"plan_repair takes the name of one part, not {part!r:.80}.")
+    if not isinstance(node, str):
+        raise AnticipError(f"plan_repair takes the name of one part, not {node!r:.80}.")
     with model.lock:
-        node, now, unit = model.nodes[part], model.now, model.time_unit
-    life, horizon = lifetime_of(node), positive(horizon, "horizon=")
+        part, now, unit = model.nodes[node], model.now, model.time_unit
+    life, horizon = lifetime_of(part), positive(horizon, "horizon=")
     if age is None:
         age = life.age + (now if at is None else time_of(at, "at="))
     if after_fix is None:
@@ -192,12 +193,12 @@ def plan_repair(
         Life(life.curve, age=positive(age, "age=", or_zero=True)),
         fixed,
         Life(life.curve),
-        *_prices(node, Costs(fix=fix, replace=replace)),
+        *_prices(part, Costs(fix=fix, replace=replace)),
         positive(discount, "discount=", or_zero=True),
     )
-    _check_lives(part, dilemma, horizon)
+    _check_lives(node, dilemma, horizon)
     solution, error = solve(dilemma, horizon)
-    return RepairPlan(part, horizon, unit, error, dilemma, solution, *_flips(dilemma, solution))
+    return RepairPlan(node, horizon, unit, error, dilemma, solution, *_flips(dilemma, solution))
 
 
 def lifetime_of(node: Node) -> Lifetime:

@@ -1,6 +1,7 @@
 """Ranking faults by probability times severity."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,13 @@ from anticip.temporal.look import infer
 
 
 def rank_risk(
-    model: Model, evidence: Mapping[str, Any] | None = None, *, causes: bool = False
+    model: Model,
+    evidence: Mapping[str, Any] | None = None,
+    *,
+    causes: bool = False,
+    at: float | None = None,
+    do: Mapping[str, Any] | None = None,
+    single_fault: bool | Iterable[str] = False,
 ) -> pd.DataFrame:
     """The faults, and the causes if asked, from the highest risk down.
 
@@ -27,8 +34,10 @@ def rank_risk(
         raise EvidenceError("rank_risk takes one case. Pass its findings as a dict.")
     with model.lock:
         nodes = list(model.nodes.values())
-        before = infer(model)
-        after = before if evidence is None else infer(model, evidence)
+        single = single_fault if isinstance(single_fault, bool | str) else tuple(single_fault)
+        ask = partial(infer, model, at=at, do=do, single_fault=single)
+        before = ask()
+        after = before if evidence is None else ask(evidence)
     return ranking(nodes, before, after, causes=causes)
 
 

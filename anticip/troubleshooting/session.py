@@ -14,6 +14,7 @@ from anticip.inference.beliefs import Beliefs
 from anticip.inference.evidence import Evidence, Not, describe, likelihood
 from anticip.inference.one_case import one_case
 from anticip.inference.static import check_question
+from anticip.markup import shielded
 from anticip.model import Lifetime, Model, Node
 from anticip.model.keywords import names
 from anticip.troubleshooting import display
@@ -237,7 +238,7 @@ class Troubleshooter:
 
     def _repr_html_(self) -> str:
         stale = ", ".join(name for name in self.stale if name not in self.repaired)
-        return display.block(
+        return shielded(
             f"<p>{escape(self._title())}</p>",
             display.table(self.log),
             f"<p>Stale since a repair: {escape(stale)}.</p>" if stale else "",

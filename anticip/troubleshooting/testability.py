@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from anticip.errors import AnticipError
 from anticip.inference.static import check_question
+from anticip.markup import shielded
 from anticip.model import Model
 from anticip.model.curves import positive
 from anticip.model.distributions import Floats
@@ -227,7 +228,7 @@ class Testability:
         )
 
     def _repr_html_(self) -> str:
-        return self._html(_SHOWN_ROWS)
+        return shielded(self._html(_SHOWN_ROWS))
 
     def _html(self, most: int | None) -> str:
         def named(names: Sequence[str]) -> str:

@@ -16,6 +16,7 @@ from anticip.errors import AnticipError, EvidenceError, ImpossibleEvidence, list
 from anticip.inference.evidence import Evidence, describe
 from anticip.inference.one_case import one_case
 from anticip.inference.static import check_question
+from anticip.markup import shielded
 from anticip.model import Model
 from anticip.model.curves import positive
 from anticip.model.distributions import Floats
@@ -140,7 +141,7 @@ class DecisionTree:
         return self.to_svg(SHOWN_TESTS)
 
     def _repr_html_(self) -> str:
-        return (
+        return shielded(
             f"<p><b>Decision tree:</b> {escape(self.summary)}.</p>"
             f'<div style="overflow:auto">{to_svg(self.steps, SHOWN_TESTS, themed=True)}</div>'
             f"<p><small>{escape(' '.join(self.notes))}</small></p>"

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 
+from anticip.markup import shielded
 from anticip.model import Model, Node, Report
 from anticip.ui.picture import draw
 from anticip.ui.scene import compose, opening_view, title_of
@@ -24,11 +25,7 @@ def _table(caption: str, rows: Iterable[Sequence[object]]) -> str:
     body = "".join(
         "<tr>" + "".join(cell.format(escape(str(value))) for value in row) + "</tr>" for row in rows
     )
-    # These classes keep MathJax from reading a user's dollar signs as mathematics.
-    return (
-        '<div class="tex2jax_ignore mathjax_ignore">'
-        f"<b>{escape(caption)}</b><table>{body}</table></div>"
-    )
+    return shielded(f"<b>{escape(caption)}</b><table>{body}</table>")
 
 
 def node_html(node: Node) -> str:

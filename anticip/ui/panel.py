@@ -164,6 +164,9 @@ class Panel(anywidget.AnyWidget):
             finally:
                 self.send(reply)
 
+    def __del__(self) -> None:
+        """Nothing: only Python's exit deletes an open widget, and closing it then would hang."""
+
     def close(self) -> None:
         if stop := getattr(self, "_stop", None):
             stop()

@@ -305,6 +305,9 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         handle: DisplayHandle = display(self._still(), raw=True, display_id=True)  # type: ignore[no-untyped-call]
         self._stills = [*self._stills[-3:], handle] if handle else []
 
+    def __del__(self) -> None:
+        """Nothing: only Python's exit deletes an open widget, and closing it then would hang."""
+
     def close(self) -> None:
         """Take the workbench off the page. The model's edits are still saved."""
         if hasattr(self, "_photographer"):

@@ -133,7 +133,7 @@ def test_cases_agree_with_scikit_learn_and_a_true_model_is_calibrated():
     model.add("mode", ["worn", "ok", "bent"], role="fault", table=[0.3, 0.5, 0.2])
     for name, rates in {"a": [0.8, 0.1, 0.3], "b": [0.3, 0.2, 0.9], "c": [0.6, 0.1, 0.6]}.items():
         model.add(name, parents=["mode"], role="test", table=[[1 - p, p] for p in rates])
-    cases = ac.sample(model, 20_000, missing=dict.fromkeys("abc", 0.2))
+    cases = ac.sample(model, 20_000, blank=dict.fromkeys("abc", 0.2))
     beliefs = ac.infer(model, cases.drop(columns="mode"))["mode"]
     found = ac.evaluate(model, cases)
     said, order = beliefs.idxmax("state").values, ["ok", "worn", "bent"]
@@ -162,7 +162,7 @@ def test_a_simulation_has_events_in_the_models_time():
     assert (
         found.events["start"].tolist() == failed.idxmax("time")[failed.any("time")].values.tolist()
     )
-    assert (found.accuracy, found.unit, found.events["delay"].max()) == (1, "day", 0)
+    assert (found.accuracy, found.time_unit, found.events["delay"].max()) == (1, "day", 0)
     assert found.by_event["healthy hours"].item() == 24 * (~failed).sum()
 
 
@@ -222,7 +222,7 @@ def test_the_plots_show_the_figures():
     assert ["21", "6", "6", "7"] in columns(found, "count")
     assert [50, 200, 310] in columns(found, "left")
     assert [1, 7 / 13, 0] in columns(ac.sweep(found, [0.95, 0.05, 0.5]), "y")
-    learning = ac.learn(heater(), ac.sample(heater(), 50, missing=0.3))
+    learning = ac.learn(heater(), ac.sample(heater(), 50, blank=0.3))
     assert columns(learning, "y") == [list(learning.objective)]
 
 

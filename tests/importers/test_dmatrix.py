@@ -96,9 +96,9 @@ def test_orientation_is_read_or_asked(saved):
     assert ac.read_dmatrix(MATRIX.T).arcs == ac.read_dmatrix(MATRIX).arcs
     path = saved(",smoke,noise\npump,X,\nvalve,X,X\n")
     seen = preview(path)
-    assert (seen.kind, seen.faults, seen.problem.keyword) == ("dmatrix", None, "faults")
-    assert ac.read_dmatrix(path, faults="rows").nodes["noise"].parents == ("valve",)
-    assert ac.read_dmatrix(path, faults="columns").nodes["pump"].parents == ("smoke",)
+    assert (seen.kind, seen.faults_in, seen.problem.keyword) == ("dmatrix", None, "faults_in")
+    assert ac.read_dmatrix(path, faults_in="rows").nodes["noise"].parents == ("valve",)
+    assert ac.read_dmatrix(path, faults_in="columns").nodes["pump"].parents == ("smoke",)
 
 
 def test_a_slip_does_not_turn_marks_into_percentages(saved):

@@ -60,6 +60,10 @@ def test_risk_is_probability_times_severity(saved):
         assert row.risk == pytest.approx(after[name][1] * model.nodes[name].severity)
         assert row.ratio == pytest.approx(after[name][1] / failed(model, name))
     assert risk.rpn.tolist() == [126, 128, 126]
+    single = ac.rank_risk(model, evidence, causes=True, single_fault=True).probability
+    assert sum(single[name] for name in single.index if not model.nodes[name].parents) == (
+        pytest.approx(1)
+    )
 
 
 def test_modes_join_unless_ambiguous_or_cyclic(saved):

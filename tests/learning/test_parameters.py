@@ -29,14 +29,14 @@ def lamp(**keywords):
 def test_counting_weighs_the_present_numbers_as_cases():
     model = lamp(table=[[1, 0], [0.2, 0.8]])
     cases = pd.DataFrame({"fuse": "ok", "lamp": ["on", "off", None], "n": [5, 3, 2]})
-    found = ac.learn(model, cases, prior_weight=2, weights="n")
+    found = ac.learn(model, cases, prior_weight=2, count="n")
     assert (found.method, found.cases) == ("counting", 10)
     np.testing.assert_allclose(found.model.table("fuse"), [11.8 / 12, 0.2 / 12])
     np.testing.assert_allclose(found.model.table("lamp"), [[0.7, 0.3], [0.2, 0.8]])
     assert found.changes.iloc[0].tolist() == ["P(lamp=off | fuse=ok)", 0, pytest.approx(0.3)]
     assert model == lamp(table=[[1, 0], [0.2, 0.8]])
 
-    ac.learn(model, cases, prior_weight={"lamp": 0}, nodes=["lamp"], weights="n", inplace=True)
+    ac.learn(model, cases, prior_weight={"lamp": 0}, nodes=["lamp"], count="n", inplace=True)
     np.testing.assert_allclose(model.table("fuse"), [0.9, 0.1])
     np.testing.assert_allclose(model.table("lamp"), [[5 / 8, 3 / 8], [0.2, 0.8]])
 
@@ -63,7 +63,7 @@ def scrambled(model, seed):
 @pytest.mark.parametrize("seed", range(16))
 def test_em_never_lowers_its_objective(seed):
     truth = random_model(seed)
-    cases = ac.sample(truth, 120, missing=0.3 * (seed % 4 > 0), seed=seed)
+    cases = ac.sample(truth, 120, blank=0.3 * (seed % 4 > 0), seed=seed)
     cases = cases.drop(columns=["n1"] * (seed % 3 == 0))
     weight = seed % 2 * 3
     found = ac.learn(scrambled(truth, seed), cases, prior_weight=weight, iterations=14)
@@ -81,7 +81,7 @@ def test_a_step_of_em_uses_the_counts_that_enumeration_expects():
     rng, model = np.random.default_rng(0), ac.Model()
     for name, parents in {"a": "", "b": "a", "c": "ab", "d": "bc"}.items():
         model.add(name, parents=list(parents), table=random_rows(rng, [2] * len(parents + "."), 0))
-    cases = ac.sample(model, 40, missing={"a": 0.4, "b": 0.4, "c": 0.4})
+    cases = ac.sample(model, 40, blank={"a": 0.4, "b": 0.4, "c": 0.4})
     counts = np.zeros((2, 2))
     for _, case in cases.iterrows():
         posteriors, total = brute_force(model, seen := case.dropna().to_dict())
@@ -111,7 +111,7 @@ def test_a_known_network_is_recovered(missing):
     start = graded([1, 0, 0.5], 0, [0, 1, 0])
     start.update("a", table=[0.5, 0.5])
     start.update("b", table=np.full((2, 3), 1 / 3))
-    found = ac.learn(start, ac.sample(truth, 60_000, missing=missing))
+    found = ac.learn(start, ac.sample(truth, 60_000, blank=missing))
     assert found.converged
     for name, node in truth.nodes.items():
         assert type(found.model.nodes[name].distribution) is type(node.distribution)
@@ -128,7 +128,7 @@ def test_a_noisy_or_is_where_an_optimiser_puts_it(missing):
         model.add("t", noisy_or={"a": x[0], "b": x[1]}, leak=x[2])
         return model
 
-    cases = ac.sample(made([0.7, 0.4, 0.1]), 500, missing=missing)
+    cases = ac.sample(made([0.7, 0.4, 0.1]), 500, blank=missing)
     best = minimize(lambda x: -log_likelihood(made(x), cases), [0.5] * 3, bounds=[(0.01, 0.99)] * 3)
     found = ac.learn(made([0.5] * 3), cases, nodes=["t"], prior_weight=0, tolerance=1e-9)
     np.testing.assert_allclose(found.model.table("t"), made(best.x).table("t"), atol=1e-4)
@@ -164,7 +164,7 @@ def test_a_case_that_logic_rules_out_is_named(third):
 def test_dynamics_stay_and_what_depends_on_them_is_learnt_at_the_time_given():
     truth = lamp(table=[[0.9, 0.1], [0.3, 0.7]])
     truth.update("fuse", table=[1, 0], dynamics=ac.Lifetime(ac.Exponential(0.1)))
-    cases, start = ac.sample(truth, 30_000, at=5, missing=0.3), truth.copy()
+    cases, start = ac.sample(truth, 30_000, at=5, blank=0.3), truth.copy()
     start.update("lamp", table=np.full((2, 2), 0.5))
     found = ac.learn(start, cases, at=5).model
     assert found.nodes["fuse"] == truth.nodes["fuse"]
@@ -175,7 +175,7 @@ def test_dynamics_stay_and_what_depends_on_them_is_learnt_at_the_time_given():
 
 def test_a_wide_model_is_learnt_where_its_faults_are_known():
     model = wide_dmatrix(120, 60)
-    cases = ac.sample(model, 1000, missing={f"T{i}": 0.5 for i in range(60)} | {"F0": 0.5})
+    cases = ac.sample(model, 1000, blank={f"T{i}": 0.5 for i in range(60)} | {"F0": 0.5})
     found = ac.learn(model, cases).model
     leaks = [found.nodes[f"T{i}"].distribution.leak for i in range(60)]
     assert np.mean(leaks) == pytest.approx(0.02, abs=0.004)
@@ -208,7 +208,7 @@ def test_a_misspelt_column_is_not_passed_over_in_silence():
 
 
 @pytest.mark.parametrize(
-    "keywords", [{"prior_weight": -1}, {"iterations": 0}, {"nodes": ["x"]}, {"weights": "n"}]
+    "keywords", [{"prior_weight": -1}, {"iterations": 0}, {"nodes": ["x"]}, {"count": "n"}]
 )
 def test_bad_arguments_are_refused(keywords):
     with pytest.raises(ac.AnticipError):

@@ -56,11 +56,11 @@ def test_seeing_a_rare_effect_tells_of_its_cause_and_forcing_it_does_not():
 
 def test_a_seed_fixes_the_cases_and_blanking_changes_nothing_else():
     model = random_model(1)
-    full, holed = ac.sample(model, 5000, seed=3), ac.sample(model, 5000, seed=3, missing=0.3)
+    full, holed = ac.sample(model, 5000, seed=3), ac.sample(model, 5000, seed=3, blank=0.3)
     assert holed.isna().to_numpy().mean() == pytest.approx(0.3, abs=0.01)
     assert full.where(holed.notna()).equals(holed)
     assert not full.equals(ac.sample(model, 5000, seed=4))
-    some = ac.sample(model, 9, nodes=["n2", "n1"], missing={"n1": 1})
+    some = ac.sample(model, 9, nodes=["n2", "n1"], blank={"n1": 1})
     assert some.count().to_dict() == {"n2": 9, "n1": 0}
 
 
@@ -74,7 +74,7 @@ def test_a_wide_model_is_drawn_from_given_its_tests():
 
 @pytest.mark.parametrize(
     "keywords",
-    [{"count": -1}, {"count": 1.5}, {"count": 10**10}, {"missing": 30}, {"nodes": ["c"]}],
+    [{"count": -1}, {"count": 1.5}, {"count": 10**10}, {"blank": 30}, {"nodes": ["c"]}],
 )
 def test_bad_arguments_are_refused(keywords):
     with pytest.raises(ac.AnticipError):

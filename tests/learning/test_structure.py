@@ -18,7 +18,7 @@ def known():
 @pytest.mark.parametrize("missing", [0, 0.3])
 def test_the_links_and_the_distribution_are_recovered(missing):
     truth = known()
-    cases = ac.sample(truth, 8000, missing=missing)
+    cases = ac.sample(truth, 8000, blank=missing)
     found = ac.learn_structure(cases, required=[("A", "c")], forbidden=[("c", "b"), ("d", "c")])
     assert set(found.arcs) == set(truth.arcs)
     given = {"d": "z", "a": "ok"}

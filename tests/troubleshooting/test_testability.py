@@ -11,7 +11,7 @@ import anticip as ac
 def from_matrix(matrix, **options):
     index = [f"F{row}" for row in range(len(matrix))]
     frame = pd.DataFrame(matrix, index, [f"T{column}" for column in range(len(matrix[0]))])
-    return ac.read_dmatrix(frame, faults="rows", **options)
+    return ac.read_dmatrix(frame, faults_in="rows", **options)
 
 
 def test_the_public_matrices(corpus):

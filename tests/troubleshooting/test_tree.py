@@ -57,7 +57,7 @@ def test_with_noisy_tests_the_figures_are_those_of_single_fault_inference(name, 
 
 def test_a_fault_that_a_test_sees_half_the_time_is_on_both_branches():
     frame = pd.DataFrame({"T0": [0.5, 0, 1], "T1": [1, 0, 0]}, ["A", "B", "C"])
-    model = ac.read_dmatrix(frame, faults="rows")
+    model = ac.read_dmatrix(frame, faults_in="rows")
     tree = ac.decision_tree(model, weights={"A": 1, "B": 1, "C": 1})
     for outcome in ("pass", "fail"):
         assert list(tree.follow({"T0": outcome, "T1": "fail"}).suspects) == ["A"]
@@ -158,7 +158,7 @@ def test_no_fault_is_a_conclusion_on_request():
 
 def test_a_chain_deeper_than_the_recursion_limit():
     model = ac.read_dmatrix(
-        pd.DataFrame(np.eye(260)).add_prefix("T").rename(index="F{}".format), faults="rows"
+        pd.DataFrame(np.eye(260)).add_prefix("T").rename(index="F{}".format), faults_in="rows"
     )
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(250)

@@ -73,14 +73,15 @@ def test_sheets_are_chosen_and_an_ambiguous_matrix_is_asked_about(opened, shown)
             frame = pd.DataFrame({"a": [1, 0], "b": [1, 1]}, index=[f"{name} x", f"{name} y"])
             frame.to_excel(book, sheet_name=name)
     bench = opened("two.xlsx")
-    for keyword, answers in (("sheet", ["One", "Two"]), ("faults", ["rows", "columns"])):
+    for keyword, answers in (("sheet", ["One", "Two"]), ("faults_in", ["rows", "columns"])):
         bench.session.changed()
         assert shown(bench.wizard, "trial")["problem"]["answers"] == answers
         bench.wizard.enter(keyword, answers[1])
     bench.wizard.finish()
     assert bench.model.nodes["Two y"].parents == ("b",)
     assert (
-        code_of(bench.model) == 'model = ac.read_dmatrix("two.xlsx", sheet="Two", faults="columns")'
+        code_of(bench.model)
+        == 'model = ac.read_dmatrix("two.xlsx", sheet="Two", faults_in="columns")'
     )
 
 

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 import anticip as ac
@@ -118,3 +121,16 @@ def test_save_as_overwrites_nothing_and_then_takes_the_edits(bench):
     bench.save(PATH)
     bench.model.add("hose")
     assert names()[-1] == "hose"
+
+
+def test_python_exits_with_two_workbenches_open():
+    script = f"""
+import time
+import anticip as ac
+bench = ac.Workbench({PATH!r})
+other = ac.Workbench(bench.model)
+bench.model.add("seal")
+time.sleep(0.5)
+"""
+    subprocess.run([sys.executable, "-c", script], timeout=60, check=True)
+    assert names() == ["seal"]

@@ -45,7 +45,9 @@ class Entry:
         if is_blank(sheet.rows[at[0]][at[1]]):
             return
         if not self.takes(figure):
-            raise sheet.error(*at, f"{self.name} is a {self.role}, with no {title}. Check faults=.")
+            raise sheet.error(
+                *at, f"{self.name} is a {self.role}, with no {title}. Check faults_in=."
+            )
         value = _value(figure, sheet, at, title, times)
         figure = COMPLEMENTS.get(figure, figure)
         if replace:

@@ -32,7 +32,7 @@ def read_dmatrix(
     *,
     sheet: str | int | None = None,
     header: int | None = None,
-    faults: Faults | None = None,
+    faults_in: Faults | None = None,
     cells: Cells | None = None,
     misses: Misses | None = None,
     link_false_alarm: float | None = None,
@@ -50,7 +50,7 @@ def read_dmatrix(
 
     - `false_alarm`, `non_detect`, `mtbf`, `mttr`, `prior`: a number, for where the table has none,
       or a dict by name. `figures` is a second table of them; False ignores the other sheets.
-    - `faults`: "rows" or "columns". `header`: the row of column names, from 1.
+    - `faults_in`: "rows" or "columns". `header`: the row of column names, from 1.
     - `cells`: "probability", "percent" or "marks", where the numbers don't tell.
     - `misses`: "independent" (a noisy-OR), "shared" (one miss for all faults), or "line", in which
       links fail as well as the test. That is the default when both have figures.
@@ -66,7 +66,7 @@ def read_dmatrix(
     times = Times(time_unit, rate_per, log)
     layout = find_layout(chosen, header, log)
     chosen.require_results(layout.header, [layout.names, *(line.at for line in layout.columns)])
-    in_rows = _in_rows(layout, faults)
+    in_rows = _in_rows(layout, faults_in)
     down, across = _entries(layout, in_rows, times)
     entries = [*down.values(), *across.values()][:: 1 if in_rows else -1]
     if layout.below is not None:
@@ -126,17 +126,17 @@ def read_dmatrix(
     return built
 
 
-def _in_rows(layout: Layout, faults: Faults | None) -> bool:
-    faults = faults or layout.orientation()
-    if faults not in get_args(Faults):
+def _in_rows(layout: Layout, faults_in: Faults | None) -> bool:
+    faults_in = faults_in or layout.orientation()
+    if faults_in not in get_args(Faults):
         first = [next(e.title for e in s if not e.figure) for s in (layout.rows, layout.columns)]
         raise Question(
-            f"{layout.sheet.title} does not say which are the faults. Pass faults='rows' if "
-            f"{first[0]!r} is a fault, or faults='columns' if {first[1]!r} is.",
-            "faults",
+            f"{layout.sheet.title} does not say which are the faults. Pass faults_in='rows' if "
+            f"{first[0]!r} is a fault, or faults_in='columns' if {first[1]!r} is.",
+            "faults_in",
             get_args(Faults),
         )
-    return faults == "rows"
+    return faults_in == "rows"
 
 
 def _entries(layout: Layout, in_rows: bool, times: Times) -> list[dict[int, Entry]]:

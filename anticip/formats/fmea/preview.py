@@ -34,10 +34,10 @@ class ScalePreview(NamedTuple):
 
 @dataclass
 class Preview:
-    """What was guessed. `sheet`, `header`, `columns`, `faults` and each scale are keywords.
+    """What was guessed. `sheet`, `header`, `columns`, `faults_in` and each scale are keywords.
 
     `model` is the import's result. If there is none, `problem` says why; a `Question` names the
-    keyword that settles it. `faults` is None where the orientation is ambiguous.
+    keyword that settles it. `faults_in` is None where the orientation is ambiguous.
     """
 
     kind: Kind
@@ -49,7 +49,7 @@ class Preview:
     columns: dict[str, list[int]] = field(default_factory=dict)
     fields: tuple[str, ...] = ()
     scales: dict[str, ScalePreview] = field(default_factory=dict)
-    faults: Faults | None = None
+    faults_in: Faults | None = None
     model: Model | None = None
     problem: AnticipError | None = None
 
@@ -84,7 +84,7 @@ def preview(source: Source, kind: Kind | None = None, **keywords: Any) -> Previe
             layout = find_layout(sheet, keywords.get("header"), Log(sheet))
             header, found.header = layout.header, sheet.number(layout.header)
             found.titles = [as_text(cell) for cell in sheet.rows[header]]
-            found.faults = keywords.get("faults") or layout.orientation()
+            found.faults_in = keywords.get("faults_in") or layout.orientation()
     for row in islice(sheet.used_rows(), header + _SHOWN_ROWS):
         found.rows[sheet.number(row)] = [as_text(cell) for cell in sheet.rows[row]]
     try:

@@ -84,12 +84,12 @@ def options(recipe: Recipe) -> tuple[list[Option], list[Option]]:
     if len(found.sheets) > 1:
         main.insert(0, _choice("sheet", "Sheet", {str(name): name for name in found.sheets}))
     if found.kind == "dmatrix":
-        main += [_choice("faults", "Faults are in", {"rows": "rows", "columns": "columns"})]
+        main += [_choice("faults_in", "Faults are in", {"rows": "rows", "columns": "columns"})]
         main += _OF_TESTS
         more = _OF_MATRICES + _OF_SHEETS
     else:
         more = _OF_FMEAS + _OF_TESTS * ("tests" in found.columns) + _OF_SHEETS
-    guessed = {"sheet": found.sheet, "header": found.header, "faults": found.faults}
+    guessed = {"sheet": found.sheet, "header": found.header, "faults_in": found.faults_in}
     values = guessed | dict(recipe.keywords)
     return _filled(main, values), _filled(more, values)
 
@@ -192,7 +192,7 @@ def sheet_of(found: Preview) -> dict[str, Any]:
 
 _PROMPTS = {
     "sheet": "Which one do you want?",
-    "faults": "Are they in the rows or in the columns?",
+    "faults_in": "Are they in the rows or in the columns?",
     "columns": "Say above each column what it holds, or click the number of the header row.",
     "header": "Click the number of the row with the column names.",
     "decimal": "Which is the decimal mark?",

@@ -142,13 +142,13 @@ def _sweep(sweep: Sweep) -> Any:
     numeric = pd.api.types.is_numeric_dtype(table.index)
     table = table.sort_index() if numeric else table
     x = np.asarray(table.index if numeric else range(len(table)), float)
-    title = "By sample" if sweep.unit else "By case"
+    title = "By sample" if sweep.time_unit else "By case"
     title += "" if sweep.exact else " (approximate)"
     panels = {title: ["recall", "precision", "F1"]}
-    if sweep.unit:
+    if sweep.time_unit:
         rate = str(table.columns[-1])
         panels |= {rate.capitalize(): [rate], "Events detected": ["detected"]}
-        panels[f"Median delay ({sweep.unit})"] = ["median delay"]
+        panels[f"Median delay ({sweep.time_unit})"] = ["median delay"]
     plots = []
     for heading, names in panels.items():
         plots.append(
