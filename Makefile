@@ -10,7 +10,7 @@ lab: $(BUNDLE)
 	$(BIN)/anticip lab notebooks/start.ipynb $(ARGS)
 
 test: $(BUNDLE)
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses=2 --dist=loadfile $(ARGS)
 
 lint: $(BUNDLE)
 	$(BIN)/ruff check .

@@ -12,7 +12,6 @@ from anticip.course.files import copy_course, exercise_of, lessons, notebooks, s
 from anticip.course.lessons import EXERCISES
 
 # One kernel serves them all, since starting it and JAX takes longer than a lesson.
-pytestmark = pytest.mark.xdist_group("notebooks")
 NOTEBOOKS = [notebooks() / "start.ipynb", *lessons()]
 
 # A workbench shows its errors in the page, where no exception would tell of them.

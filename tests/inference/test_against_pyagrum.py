@@ -7,6 +7,8 @@ from peers import leaves, posteriors, sampled_evidence, to_pyagrum
 
 import anticip as ac
 
+pyagrum.setNumberOfThreads(1)  # its threads spin, and stall when other tests have the cores
+
 NETWORKS = """alarm andes asia barley cancer child diabetes earthquake hailfinder hepar2 insurance
 mildew munin munin2 munin3 munin4 pathfinder pigs sachs survey water win95pts"""
 
