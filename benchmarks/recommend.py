@@ -24,6 +24,7 @@ DISEASES = [
 ]
 ENGINES = [pyagrum.LazyPropagation, pyagrum.ShaferShenoyInference]
 TARGET = 50
+TURN = 50  # our cases in a turn, which then lasts about as long as one case of the peer
 ROUNDS, SEEN = 7, 5
 
 
@@ -64,7 +65,7 @@ if __name__ == "__main__":
     findings = [name for name in leaves(model) if name not in DISEASES]
     for name in DISEASES + findings:
         model.update(name, role="fault" if name in DISEASES else "test")
-    cases = sampled_evidence(model, findings[:SEEN], 1 + ROUNDS * TARGET)
+    cases = sampled_evidence(model, findings[:SEEN], 1 + ROUNDS * TURN)
     left, network = findings[SEEN:], to_pyagrum(model)
     peers = {}
     for kind in ENGINES:

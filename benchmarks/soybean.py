@@ -5,7 +5,7 @@ ANTICIP_CORPUS=folder python benchmarks/soybean.py
 The 683 diagnoses are those of R. S. Michalski and R. L. Chilausky (1980), from the UCI repository.
 Rows with the same findings stay in one fold. The network is naive Bayes, learnt by `ac.learn` on
 the training folds. Tuned settings are chosen by cross-validation within those folds, by each method
-for itself. It exits non-zero unless the tuned fusion is the most accurate of the tuned three.
+for itself. It exits non-zero unless the fusion is the most accurate, tuned and untuned.
 """
 
 import os
@@ -98,7 +98,8 @@ if __name__ == "__main__":
                 f"| {title} | {method} | {each.mean():.3f} | {low:.3f} to {high:.3f} | {gained} |"
             )
     print("\nA gain whose interval holds 0 may be chance.")
-    network, cases, fused = right[1].mean(axis=1)
-    title = "Soybean: the tuned fusion's lead over the better of its parts (see its interval)"
-    at_least(title, 100 * (fused - max(network, cases)), 0, " points")
+    for settings, each in zip(("default", "tuned"), right, strict=True):
+        network, cases, fused = each.mean(axis=1)
+        title = f"Soybean, {settings} settings: the fusion's lead over the better of its parts"
+        at_least(title, 100 * (fused - max(network, cases)), 0, " points")
     finish()

@@ -47,7 +47,9 @@ if __name__ == "__main__":
             ac.examples.load("power"), on_suspicion=on_suspicion, **setting
         )
         show(f"Power system, its own costs, {on_suspicion=}", found, ("look_ahead", "hybrid"))
-    ratio = found.compare("look_ahead", "hybrid").ratio.item()
+        way = "also repairing on suspicion" if on_suspicion else "only testing and inspecting"
+        ratio = found.compare("look_ahead", "hybrid").ratio.item()
+        targets.at_most(f"Look-ahead's cost, {way}, against the hybrid's", ratio, TARGET_RATIO)
 
     print("\n| 30 small systems | Above the optimum, mean | Most |\n|---|--:|--:|")
     means = []
@@ -56,6 +58,5 @@ if __name__ == "__main__":
         means.append(above.mean())
         print(f"| {name} | {abs(above.mean()):.2%} | {above.max():.2%} |")
     print()
-    targets.at_most("Look-ahead's cost, against the hybrid's", ratio, TARGET_RATIO)
     targets.at_most("Look-ahead above the optimum", 100 * max(means), 100 * TARGET_EXCESS, "%")
     targets.finish()
