@@ -25,7 +25,7 @@ _NOTHING: frozenset[str] = frozenset()
 def check_question(verb: str, model: object, method: object = "auto") -> None:
     if not isinstance(model, Model):
         raise AnticipError(f"{verb} takes a Model, not {model!r:.80}. Open a file with read(path).")
-    if method not in _METHODS:
+    if not isinstance(method, str) or method not in _METHODS:
         hint = suggestion(method, _METHODS)
         raise AnticipError(f"There is no method {method!r}. They are {listing(_METHODS)}.{hint}")
 

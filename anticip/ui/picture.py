@@ -3,14 +3,18 @@
 import cmath
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from html import escape
 from typing import Any
 
 import numpy as np
 
+from anticip.errors import AnticipError
 from anticip.model import Model
+from anticip.temporal.history import time_of
 from anticip.ui import routing
 from anticip.ui import scene as measures
+from anticip.ui.chronicle import Chronicle
 from anticip.ui.readings import Bar, Reading, approximation, readings
 from anticip.ui.scene import Card, Scene, compose, shortened, text_width
 from anticip.ui.solver import Answer, Moment, Solver
@@ -32,10 +36,19 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def to_svg(
-    model: Model, evidence: Mapping[str, Any] | None = None, *, do: Mapping[str, Any] | None = None
+    model: Model,
+    evidence: Mapping[str, Any] | None = None,
+    *,
+    at: float | None = None,
+    do: Mapping[str, Any] | None = None,
+    single_fault: bool = False,
 ) -> str:
     """Draw a model with its beliefs given the evidence. Nodes with no position are laid out."""
-    moment = Moment.of(model, evidence, do)
+    if not isinstance(single_fault, bool):
+        raise AnticipError("to_svg takes single_fault=True or False, and no list of nodes.")
+    cursor = None if at is None else time_of(at, "at=")
+    chronicle = Chronicle(cursor=cursor, single_fault=single_fault)
+    moment = replace(Moment.of(model, evidence, do), chronicle=chronicle)
     answer = Solver().solve(moment)
     if answer.error:
         raise answer.error

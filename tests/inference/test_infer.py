@@ -157,3 +157,8 @@ import jax
 assert jax.numpy.ones(1).dtype == "float32"
 """
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_method_that_is_not_a_name_is_refused():
+    with pytest.raises(ac.AnticipError, match="no method"):
+        ac.infer(ac.examples.load("car"), method=np.ones(2))

@@ -5,6 +5,8 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
+import anticip as ac
+
 START = Path(__file__).parents[2] / "notebooks" / "start.ipynb"
 
 
@@ -30,3 +32,11 @@ def test_the_tour_runs_and_leaves_pictures_and_tables():
     assert "97.0%" in model["image/svg+xml"]
     assert "&lt;b&gt;" in node["text/html"]
     assert "Merged" in report["text/html"]
+
+
+def test_a_picture_takes_a_time_and_a_single_fault():
+    model = ac.examples.load("aged car")
+    for options in ({"at": 3}, {"single_fault": True}, {"at": 3, "single_fault": True}):
+        failed = ac.infer(model, **options).of("Battery")[1]
+        assert f"{failed:.1%}" in ac.to_svg(model, **options)
+        assert f"{failed:.1%}" not in ac.to_svg(model)
