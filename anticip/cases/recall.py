@@ -22,9 +22,8 @@ from anticip.inference.layout import Layout
 from anticip.inference.one_case import one_case
 from anticip.inference.static import check_question
 from anticip.model import Case, Model
-from anticip.model.keywords import names
 from anticip.model.node import is_finite
-from anticip.temporal.look import infer
+from anticip.temporal.look import checked_single, infer
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -80,9 +79,7 @@ def asking(
     model: Model, at: float | None, single_fault: bool | Iterable[str]
 ) -> Callable[..., Beliefs]:
     """`infer` with these settings, which may be asked many times."""
-    if not isinstance(single_fault, bool):
-        single_fault = names(single_fault, "node", "single_fault=")
-    return partial(infer, model, at=at, single_fault=single_fault)
+    return partial(infer, model, at=at, single_fault=checked_single(single_fault))
 
 
 def check_settings(k: object, network_weight: object, threshold: object) -> None:

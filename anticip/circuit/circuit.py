@@ -94,7 +94,7 @@ class Circuit:
 
     def _fill(self, factors: Sequence[Factor]) -> None:
         self._factors, self._tables = factors, [factor.table for factor in factors]
-        self._enumeration = Enumeration(self.plan, factors) if self._is_tiny else None
+        self._enumeration: Enumeration | None = None
         self._is_first = self._is_to_lower and self.plan.products > _PROMPTLY_LOWERED_PRODUCTS
         self._evaluator: Evaluator | None = None
 
@@ -144,9 +144,10 @@ class Circuit:
         circuit is then enumerated, and a large one gives its first answer before it is lowered.
         """
         run, alone = self._run, len(likelihoods) == 1
-        if promptly and alone and (self._enumeration or self._is_first):
+        if promptly and alone and (self._is_tiny or self._is_first):
             run, self._is_first = self._run_dense, False
-        if promptly and alone and self._enumeration:
+        if promptly and alone and self._is_tiny:
+            self._enumeration = self._enumeration or Enumeration(self.plan, self._factors)
             found = self._enumeration.run(likelihoods)
             totals, weights = found[:, 0], found[:, 1:]
         else:

@@ -12,7 +12,7 @@ from urllib.parse import quote
 import nbformat
 
 from anticip.course.files import copy_course, create, notebooks
-from anticip.errors import FileError
+from anticip.errors import FileError, amount
 from anticip.formats.files import is_sheet, read
 from anticip.saving import expanded
 from anticip.tables import read_sheets
@@ -86,7 +86,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def _copy(folder: str, *, solved: bool) -> None:
     if made := copy_course(Path.cwd() / folder, solved=solved):
-        print(f"Copied {len(made)} lesson{'s' * (len(made) > 1)} to {folder}{os.sep}.")
+        print(f"Copied {amount(len(made), 'lesson')} to {folder}{os.sep}.")
 
 
 def run(options: argparse.Namespace) -> int:

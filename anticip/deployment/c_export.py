@@ -21,12 +21,11 @@ from anticip.inference.layout import Layout
 from anticip.inference.static import check_question
 from anticip.learning.sampling import sample
 from anticip.model import Model
-from anticip.model.keywords import names
 from anticip.monitors.durations import Duration
 from anticip.saving import expanded, replace_file
 from anticip.tables.writing import table_bytes
 from anticip.temporal.history import time_of
-from anticip.temporal.look import infer, static_view
+from anticip.temporal.look import checked_single, infer, static_view
 
 _CASES = 20
 _MARK = b"/* Written by anticip"
@@ -80,9 +79,7 @@ def export_c(
     if not isinstance(folder, str | os.PathLike) or "\0" in str(folder):
         raise FileError(f"export_c takes the path of a folder, not {folder!r:.80}.")
     model, folder, prefix = model.copy(), expanded(folder), _prefix(str(name or model.name))
-    single = single_fault
-    if not isinstance(single, bool):
-        single = names(single, "node", "single_fault=")
+    single = checked_single(single_fault)
     layout = Layout(model.nodes.values())
     circuit = CCircuit(layout, *static_view(model, at, single))
     watch = model.snapshot().watch

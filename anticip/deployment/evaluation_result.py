@@ -10,7 +10,7 @@ import pandas as pd
 
 from anticip.deployment import evaluation_scores as scores
 from anticip.deployment.evaluation_trials import Clock, Trials
-from anticip.errors import AnticipError
+from anticip.errors import AnticipError, amount
 from anticip.markup import shielded
 from anticip.model import Model
 from anticip.model.node import is_finite
@@ -148,7 +148,7 @@ class Evaluation:
                 len(self.time_unit) > 2 and self.time_unit[-1] != "s" and delay != 1
             )
             title += f", with a median delay of {figure(delay)} {unit}" * (delay >= 0)
-            title += f"; {false:,.0f} false alarm{'s' * (false != 1)}"
+            title += f"; {amount(int(false), 'false alarm')}"
             title += f", {figure(rate)} {scores.rate_title(self.clock)}" * (rate > 0) + "."
         return title + f" {self.impossible:,} samples had impossible evidence." * bool(
             self.impossible

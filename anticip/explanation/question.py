@@ -16,7 +16,7 @@ from anticip.inference.narrowing import observed
 from anticip.inference.one_case import one_case
 from anticip.inference.static import check_question
 from anticip.model import Model
-from anticip.temporal.look import infer, static_view
+from anticip.temporal.look import checked_single, infer, static_view
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,8 +40,7 @@ class Question:
         check_question(verb, model)
         if not isinstance(do, Mapping | None):
             raise EvidenceError(f"do= must be a dict from nodes to states, not {do!r:.80}.")
-        if not isinstance(single_fault, bool | str) and isinstance(single_fault, Iterable):
-            single_fault = tuple(single_fault)
+        single_fault = checked_single(single_fault)
         self.model, self.cut = model, frozenset(do or ())
         self.infer = partial(infer, model, at=at, do=do, single_fault=single_fault)
         self.static, assumed = static_view(model, at, single_fault)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from anticip.errors import ModelError, UnknownName, listing
+from anticip.errors import ModelError, UnknownName, amount, listing
 from anticip.markup import shielded
 from anticip.model.blocks import BLOCK, Block
 from anticip.model.case import Case, Term, spelt
@@ -170,7 +170,7 @@ class CaseBase(Sequence[Case]):
 
     def _title(self) -> str:
         mark = f", {self.synthetic:,} synthetic" if self.synthetic else ""
-        return f"{len(self):,} case{'s' * (len(self) != 1)}{mark}"
+        return f"{amount(len(self), 'case')}{mark}"
 
     def __repr__(self) -> str:
         return f"<CaseBase: {self._title()}>"

@@ -96,9 +96,15 @@ def static_view(
     return view.static or model, view.assumed or {}
 
 
+def checked_single(single_fault: bool | Iterable[str]) -> bool | tuple[str, ...]:
+    """`single_fault=` in a form that can be compared, and passed on more than once."""
+    if isinstance(single_fault, bool):
+        return single_fault
+    return names(single_fault, "node", "single_fault=")
+
+
 def _view_of(model: Model, at: float | None, single_fault: bool | Iterable[str]) -> _View:
-    if not isinstance(single_fault, bool):
-        single_fault = names(single_fault, "node", "single_fault=")
+    single_fault = checked_single(single_fault)
     at = None if at is None else time_of(at, "at=")
     view: _View | None = model.derived.get(__name__)
     if view is None or view.key != (model.revision, at, single_fault):

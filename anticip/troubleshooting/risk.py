@@ -11,7 +11,7 @@ from anticip.errors import EvidenceError, ModelError
 from anticip.inference.beliefs import Beliefs
 from anticip.inference.static import check_question
 from anticip.model import Model, Node
-from anticip.temporal.look import infer
+from anticip.temporal.look import checked_single, infer
 
 
 def rank_risk(
@@ -34,8 +34,7 @@ def rank_risk(
         raise EvidenceError("rank_risk takes one case. Pass its findings as a dict.")
     with model.lock:
         nodes = list(model.nodes.values())
-        single = single_fault if isinstance(single_fault, bool | str) else tuple(single_fault)
-        ask = partial(infer, model, at=at, do=do, single_fault=single)
+        ask = partial(infer, model, at=at, do=do, single_fault=checked_single(single_fault))
         before = ask()
         after = before if evidence is None else ask(evidence)
     return ranking(nodes, before, after, causes=causes)

@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from anticip.circuit.swarm import generator
-from anticip.errors import AnticipError, EvidenceError
+from anticip.errors import AnticipError, EvidenceError, amount
 from anticip.inference.beliefs import Beliefs
 from anticip.inference.evidence import Evidence, Not, describe, likelihood
 from anticip.inference.one_case import one_case
 from anticip.inference.static import check_question
 from anticip.markup import shielded
 from anticip.model import Lifetime, Model, Node
-from anticip.model.keywords import names
+from anticip.temporal.look import checked_single
 from anticip.troubleshooting import display
 from anticip.troubleshooting.actions import Action
 from anticip.troubleshooting.deciding import decide, estimate
@@ -56,8 +56,7 @@ class Troubleshooter:
     ) -> None:
         check_question("Troubleshooter", model)
         generator(seed)
-        if not isinstance(single_fault, bool):
-            single_fault = names(single_fault, "node", "single_fault=")
+        single_fault = checked_single(single_fault)
         if not isinstance(actions, Iterable):
             raise AnticipError(f"actions= must be a list of Actions, not {actions!r:.80}.")
         with model.lock:
@@ -228,7 +227,7 @@ class Troubleshooter:
         top = int(now.chances.argmax())
         lead = f"The likeliest fault is {now.faults[top].name} ({now.chances[top]:.3g})."
         return (
-            f"{count:,} action{'s' * (count != 1)}, costing {self.cost:,.6g}. "
+            f"{amount(count, 'action')}, costing {self.cost:,.6g}. "
             + ("The job is done." if self.solved else lead)
             + ("" if now.question.beliefs.exact else " The figures are approximate.")
         )

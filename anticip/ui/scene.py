@@ -12,6 +12,7 @@ from functools import lru_cache
 import msgspec
 import numpy as np
 
+from anticip.errors import amount
 from anticip.model import (
     Deterministic,
     Gate,
@@ -205,7 +206,7 @@ def _node_card(node: Node) -> Card:
 def _group_card(group: Group, members: Sequence[Node]) -> Card:
     # The tabs keep a group's id apart from the names of nodes.
     key = f"\t{json.dumps(group)}\t"
-    tag = f"{len(members):,} node{'s' * (len(members) != 1)}"
+    tag = amount(len(members), "node")
     card = _card(key, group[-1], tag, WIDE + 24, min(len(members), FOLDED_ROWS), "group")
     card.group = group
     card.members = [node.name for node in members]

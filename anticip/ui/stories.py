@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from anticip.errors import AnticipError
+from anticip.errors import AnticipError, amount
 from anticip.saving import replace_file
 from anticip.ui.chronicle import Chronicle
 from anticip.ui.findings import Finding
@@ -55,7 +55,7 @@ class Story:
         repairs = sum(not entry.finding for entry in self.chronicle.entries)
         names = list(self.states)
         listed = ", ".join(names[:4]) + f" and {len(names) - 4} more" * (len(names) > 4)
-        return listed + f"; {repairs} repair{'s' * (repairs > 1)}" * bool(repairs)
+        return listed + f"; {amount(repairs, 'repair')}" * bool(repairs)
 
     def _is_sound(self) -> bool:
         entries = self.chronicle.entries + self.chronicle.steps
